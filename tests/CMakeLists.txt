@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_custom_target(all-tests)
+add_custom_target(concurrent-tests)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC gale_base gale_options fmt::fmt GTest::gmock GTest::gtest)
+target_precompile_headers(test_support PRIVATE
+  <chrono> <random> <thread> <fmt/format.h> <gmock/gmock.h> <gtest/gtest.h>)
+# Optimising assertions is most of what the tests would cost to compile.
+target_compile_options(test_support PUBLIC -O0)
+
+# gale_tests(FOLDER [CONCURRENT] LINKS library...) makes FOLDER/*.cpp the program FOLDER_tests.
+function(gale_tests folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CONCURRENT" "" "LINKS")
+  set(target ${folder}_tests)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE test_support GTest::gtest_main ${arg_LINKS})
+  target_precompile_headers(${target} REUSE_FROM test_support)
+  add_dependencies(all-tests ${target})
+  set(label sequential)
+  if(arg_CONCURRENT)
+    add_dependencies(concurrent-tests ${target})
+    set(label concurrent)
+  endif()
+  gtest_discover_tests(${target} TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 300 LABELS ${label})
+endfunction()
+
+gale_tests(base LINKS gale_base)
