@@ -42,7 +42,8 @@ class Numbers : public gale::Spout {
 
   void close() override {
     if (acked_ != emitted_) throw gale::Error("not every tuple was acked");
-    std::cout << static_cast<double>(acked_) / std::chrono::duration<double>(now() - start_).count() << '\n';
+    std::cout << static_cast<double>(acked_) / std::chrono::duration<double>(now() - start_).count()
+              << '\n';
   }
 
   Duration length_;
@@ -83,7 +84,9 @@ class OneTuple : public gale::Spout {
     return Next::done();
   }
 
-  void ack(gale::MessageId /*id*/) override { std::cout << now().time_since_epoch().count() << '\n'; }
+  void ack(gale::MessageId /*id*/) override {
+    std::cout << now().time_since_epoch().count() << '\n';
+  }
 };
 
 class Identity : public gale::Bolt {
@@ -115,7 +118,8 @@ int main(int argc, char** argv) {
     t.spout<Numbers>("a-source", 1s * std::stoi(args[1])).emits("value");
     t.bolt<Discard>("b-sink").shuffle("a-source");
   } else if (args.size() == 3 && args[0] == "latency") {
-    t.spout<Paced>("a-source", 1s * std::stoi(args[1]), Duration(1s) / std::stoi(args[2])).emits("value");
+    t.spout<Paced>("a-source", 1s * std::stoi(args[1]), Duration(1s) / std::stoi(args[2]))
+        .emits("value");
     t.bolt<Identity>("b-middle").shuffle("a-source").emits("value");
     t.bolt<Stopwatch>("c-sink").shuffle("b-middle");
   } else if (args.size() == 1 && args[0] == "first-ack") {

@@ -33,3 +33,17 @@ function(gale_tests folder)
 endfunction()
 
 gale_tests(base LINKS gale_base)
+gale_tests(net LINKS gale_net)
+gale_tests(model LINKS gale_model)
+gale_tests(scheduler LINKS gale_scheduler)
+gale_tests(engine CONCURRENT LINKS gale_engine)
+gale_tests(components CONCURRENT LINKS gale_components)
+gale_tests(worker CONCURRENT LINKS gale_worker gale_nimbus gale_supervisor)
+gale_tests(store LINKS gale_store)
+gale_tests(supervisor LINKS gale_supervisor)
+gale_tests(nimbus LINKS gale_nimbus)
+
+# These run the real programs.
+gale_tests(cli)
+gale_topology(scenarios cli/topologies/scenarios.cpp)
+add_dependencies(cli_tests gale word-count colours scenarios)

@@ -27,7 +27,9 @@ class Green : public gale::Bolt {
 class Yellow : public gale::Bolt {
   void open(gale::Context& context) override { sum_ = &context.counter("sum of squares"); }
 
-  void execute(const gale::Tuple& in, gale::Output& /*out*/) override { sum_->add(in.integer("square")); }
+  void execute(const gale::Tuple& in, gale::Output& /*out*/) override {
+    sum_->add(in.integer("square"));
+  }
 
   gale::Counter* sum_ = nullptr;
 };

@@ -5,7 +5,8 @@
 
 #include "word_count.hpp"
 
-using Counts = boost::unordered_flat_map<std::string, std::int64_t, word_count::WordHash, std::equal_to<>>;
+using Counts =
+    boost::unordered_flat_map<std::string, std::int64_t, word_count::WordHash, std::equal_to<>>;
 
 int main(int argc, char** argv) {
   if (argc != 2 || std::string_view(argv[1]) == "--help") {

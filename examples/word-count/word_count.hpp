@@ -77,7 +77,11 @@ gale::Topology topology(const std::string& path) {
   t.workers(2);
   t.spout<gale::LineSpout>("lines", gale::File{path}).emits("line");
   t.bolt<Split>("split").parallelism(4).shuffle("lines").emits("word");
-  t.bolt<Count<Counts>>("count").parallelism(2).tasks(4).fields("split", {"word"}).emits("word", "count");
+  t.bolt<Count<Counts>>("count")
+      .parallelism(2)
+      .tasks(4)
+      .fields("split", {"word"})
+      .emits("word", "count");
   t.bolt<Rank>("rank").global("count").emits("word", "count");
   t.bolt<gale::PrintBolt>("print").global("rank");
   return t;

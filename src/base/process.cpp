@@ -81,7 +81,8 @@ ChildProcess::Exit ChildProcess::wait() {
   int status = 0;
   TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
   pid_ = 0;
-  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.status = WEXITSTATUS(status)};
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)}
+                             : Exit{.status = WEXITSTATUS(status)};
 }
 
 }  // namespace gale

@@ -29,11 +29,12 @@ std::uint64_t random_u64() {
 
 std::string random_token() { return fmt::format("{:016x}{:016x}", random_u64(), random_u64()); }
 
-void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t seen, TimePoint deadline, SharedBy sharing) {
+void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t seen, TimePoint deadline,
+                SharedBy sharing) {
   const Duration since_boot = deadline.time_since_epoch();
   const timespec until{.tv_sec = since_boot / 1s, .tv_nsec = (since_boot % 1s).count()};
-  ::syscall(SYS_futex, &word, FUTEX_WAIT_BITSET | flag_of(sharing), seen, deadline == kNever ? nullptr : &until,
-            nullptr, FUTEX_BITSET_MATCH_ANY);
+  ::syscall(SYS_futex, &word, FUTEX_WAIT_BITSET | flag_of(sharing), seen,
+            deadline == kNever ? nullptr : &until, nullptr, FUTEX_BITSET_MATCH_ANY);
 }
 
 void futex_wake_all(std::atomic<std::uint32_t>& word, SharedBy sharing) {

@@ -19,10 +19,12 @@ int dispatch(int argc, char** argv) {
   gale::cli::RunOptions run;
   CLI::App& run_command = *app.add_subcommand(
       "run", "Run a topology on worker processes of this machine, until it ends or Ctrl-C");
-  run_command.add_option("-c", run.settings, "Override a setting; the value is JSON, or else a string")
+  run_command
+      .add_option("-c", run.settings, "Override a setting; the value is JSON, or else a string")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  run_command.add_option("command", run.command, "The topology's executable, then -- and its arguments")
+  run_command
+      .add_option("command", run.command, "The topology's executable, then -- and its arguments")
       ->type_name("")
       ->required();
 

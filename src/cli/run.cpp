@@ -54,7 +54,9 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
         progress_timer_(loop_, [this] { show_progress(); }),
         interrupts_(
             loop_,
-            [this](int status) { step([&](TimePoint now) { nimbus_.interrupt(id_, status, now); }); },
+            [this](int status) {
+              step([&](TimePoint now) { nimbus_.interrupt(id_, status, now); });
+            },
             [this](int status) { leave(status); }),
         supervisor_(loop_, {local_supervisor(submission.topology), random_token()},
                     [this](model::WorkerNews news) {
@@ -78,7 +80,8 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
     nimbus_timer_.set(nimbus_.deadline());
   }
 
-  void assign(const std::string& /*supervisor*/, std::vector<model::Deployment> deployments) override {
+  void assign(const std::string& /*supervisor*/,
+              std::vector<model::Deployment> deployments) override {
     supervisor_.assign(std::move(deployments));
   }
 
@@ -93,7 +96,9 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
     log::block(format_placement(topology, deployment.assignment.workers));
   }
 
-  void on_notice(const std::string& /*topology_id*/, const std::string& notice) override { log::info(notice); }
+  void on_notice(const std::string& /*topology_id*/, const std::string& notice) override {
+    log::info(notice);
+  }
 
   void on_ended(const nimbus::LiveTopology& topology) override {
     if (topology.job().has_started()) {
@@ -111,11 +116,12 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
     const TimePoint now = steady_now();
     model::Totals totals = topology->totals();
     log::info(fmt::format("{:5.1f} s  {}", to_seconds(now - start_),
-                          format_progress(topology->deployment().submission.topology, totals, shown_,
-                                          now - shown_at_)));
+                          format_progress(topology->deployment().submission.topology, totals,
+                                          shown_, now - shown_at_)));
     shown_ = std::move(totals);
     shown_at_ = now;
-    progress_timer_.set(now + std::clamp((now - start_) / 5, kLeastProgressPeriod, kMostProgressPeriod));
+    progress_timer_.set(now +
+                        std::clamp((now - start_) / 5, kLeastProgressPeriod, kMostProgressPeriod));
   }
 
   void leave(int exit_status) {

@@ -18,7 +18,8 @@ constexpr std::size_t kBatchBytes = 64 << 10;
 // A value must not be able to start a line or, where there are several, a column.
 void append_text(std::string& line, std::string_view text, bool has_columns) {
   for (;;) {
-    const std::size_t special = std::min(text.find('\n'), has_columns ? text.find('\t') : text.npos);
+    const std::size_t special =
+        std::min(text.find('\n'), has_columns ? text.find('\t') : text.npos);
     line += text.substr(0, special);
     if (special == std::string_view::npos) return;
     line += text[special] == '\n' ? "\\n" : "\\t";

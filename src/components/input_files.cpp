@@ -26,14 +26,16 @@ InputFiles::InputFiles(const model::TopologySpec& topology) {
 void InputFiles::add(const std::string& path, int readers) {
   if (const auto known = locations_.find(path); known != locations_.end()) {
     if (!known->second.streamed) return;
-    throw Error(fmt::format("{} has another reader, and can be read only once", title_of_input(path)));
+    throw Error(
+        fmt::format("{} has another reader, and can be read only once", title_of_input(path)));
   }
 
   // Opening a named pipe would otherwise wait for its writer.
   Fd file = path == "-" ? Fd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0))
                         : Fd::open(path, O_RDONLY | O_NONBLOCK);
-  struct stat status {};
-  if (!file || ::fstat(file.get(), &status) != 0) throw_errno("cannot read " + title_of_input(path));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0)
+    throw_errno("cannot read " + title_of_input(path));
   if (S_ISDIR(status.st_mode)) {
     throw Error(fmt::format("{} is a folder, not a file", title_of_input(path)));
   }

@@ -112,7 +112,8 @@ Status LineReader::fill(std::uint64_t keep_from) {
 
 std::string_view LineReader::without_byte_order_mark(std::string_view text) const {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw Error(fmt::format("{} is in UTF-16; convert it to UTF-8 first, with iconv for instance", name_));
+    throw Error(
+        fmt::format("{} is in UTF-16; convert it to UTF-8 first, with iconv for instance", name_));
   }
   return text.starts_with(kUtf8Mark) ? text.substr(kUtf8Mark.size()) : text;
 }

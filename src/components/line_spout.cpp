@@ -20,13 +20,15 @@ class LineSpout::Reading {
   Reading(Context& context, const File& file)
       : name_(components::title_of_input(file.path)),
         split_(fmt::format("{}/{}", context.task_index() + 1, context.task_count())),
-        lines_(std::bind_front(&Reading::read, this), name_, context.task_index(), context.task_count()),
+        lines_(std::bind_front(&Reading::read, this), name_, context.task_index(),
+               context.task_count()),
         replays_(std::bind_front(&Reading::read, this), name_, 0, 1),
         retries_(context, std::bind_front(&Reading::describe, this)) {
     const FileLocation location = context.locate(file);
     fd_ = Fd::open(location.path, location.streamed ? O_RDWR : O_RDONLY);
     if (!location.streamed) return;
-    spool_.emplace(fd_.get(), context.task_index(), context.task_count(), [&context] { context.wake(); });
+    spool_.emplace(fd_.get(), context.task_index(), context.task_count(),
+                   [&context] { context.wake(); });
     lines_.seek(spool_->released());
   }
 
@@ -75,7 +77,8 @@ class LineSpout::Reading {
       throw Error(fmt::format("{} has become shorter, so a line cannot be replayed", name_));
     }
     if (due->dead_reason) {
-      const std::string_view fitting = line.text.substr(0, kMaxTupleBytes - due->dead_reason->size());
+      const std::string_view fitting =
+          line.text.substr(0, kMaxTupleBytes - due->dead_reason->size());
       out.stream(kDeadLetters).emit(due->id, fitting, *due->dead_reason);
     } else {
       out.emit(due->id, line.text);

@@ -45,8 +45,10 @@ bool Retries::at_limit(MessageId id, Failing& failing, const Failure& why) {
                        failing.dead_reason ? " as a dead letter" : "", to_string(why));
   };
   if (context_.bounded()) {
-    const std::string remedy = fmt::format(". To go on without it, subscribe to the stream '{}'", kDeadLetters);
-    if (!std::exchange(gave_up_, true)) context_.stop_job(story() + (failing.dead_reason ? "" : remedy));
+    const std::string remedy =
+        fmt::format(". To go on without it, subscribe to the stream '{}'", kDeadLetters);
+    if (!std::exchange(gave_up_, true))
+      context_.stop_job(story() + (failing.dead_reason ? "" : remedy));
     return false;
   }
   if (context_.now() >= next_warning_) {

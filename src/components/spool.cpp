@@ -40,9 +40,10 @@ Fd make_spool(int readers) {
 }
 
 std::uint64_t least(std::span<SpoolHeader::Reader> readers,
-                    std::atomic<std::uint64_t> SpoolHeader::Reader::*offset) {
+                    std::atomic<std::uint64_t> SpoolHeader::Reader::* offset) {
   std::uint64_t lowest = UINT64_MAX;
-  for (const SpoolHeader::Reader& reader : readers) lowest = std::min(lowest, (reader.*offset).load());
+  for (const SpoolHeader::Reader& reader : readers)
+    lowest = std::min(lowest, (reader.*offset).load());
   return lowest;
 }
 
@@ -72,7 +73,9 @@ SpoolFeeder::SpoolFeeder(Fd source, int readers)
       header_(spool_.get(), readers),
       thread_([this](const std::stop_token& stop) { feed(stop); }) {}
 
-std::string SpoolFeeder::path() const { return fmt::format("/proc/{}/fd/{}", ::getpid(), spool_.get()); }
+std::string SpoolFeeder::path() const {
+  return fmt::format("/proc/{}/fd/{}", ::getpid(), spool_.get());
+}
 
 void SpoolFeeder::feed(const std::stop_token& stop) {
   set_up_thread("spool");
@@ -148,8 +151,8 @@ std::optional<std::size_t> SpoolReader::read(std::span<char> into, std::uint64_t
   const std::int32_t end = shared.end.load();  // first, for the last bytes come before it
   const std::uint64_t written = shared.written.load();
   if (offset < written) {
-    return read_at(fd_, into.first(std::min(into.size(), written - offset)), header_.size() + offset,
-                   name);
+    return read_at(fd_, into.first(std::min(into.size(), written - offset)),
+                   header_.size() + offset, name);
   }
   if (end == 0) return std::nullopt;
   if (end == kEnded) return 0;

@@ -73,7 +73,8 @@ class SpoolReader {
   SpoolReader(int fd, int index, int readers, std::function<void()> on_supply);
 
   /// Returns 0 at the end, and nothing if the bytes have yet to come.
-  std::optional<std::size_t> read(std::span<char> into, std::uint64_t offset, std::string_view name);
+  std::optional<std::size_t> read(std::span<char> into, std::uint64_t offset,
+                                  std::string_view name);
 
   /// This reader, and any successor, is done with the lines that start before `offset`.
   void release(std::uint64_t offset);

@@ -14,7 +14,8 @@ AckSender::AckSender(const Plan& plan, const Fabric::Station& station)
 }
 
 void AckSender::ack(Anchors anchors, std::uint64_t children) {
-  for (std::size_t i = 0; i < anchors.size(); ++i) fold(anchors[i].root, anchors[i].edge ^ children);
+  for (std::size_t i = 0; i < anchors.size(); ++i)
+    fold(anchors[i].root, anchors[i].edge ^ children);
   flush();
 }
 

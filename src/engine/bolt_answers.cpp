@@ -35,10 +35,10 @@ void BoltExecutor::emit(Task& task, const Emission& emission, const detail::Anch
   if (observe(task, emission, anchoring, parents_)) return;
   if (emitter().deliver(emission, task, parents_)) return;
 
-  const Failure overflow = task.failure(
-      Failure::Cause::loop_overflow,
-      fmt::format("over {} is queued on its back edges (gale.loop.max.bytes)",
-                  format_bytes(component().settings.loop_max_bytes)));
+  const Failure overflow =
+      task.failure(Failure::Cause::loop_overflow,
+                   fmt::format("over {} is queued on its back edges (gale.loop.max.bytes)",
+                               format_bytes(component().settings.loop_max_bytes)));
   for (const Parent& parent : parents_) acks_.fail(parent.anchors, overflow);
   if (task.dropped.value() == 0) task.log().warn(to_string(overflow));
   task.dropped.add();
@@ -47,12 +47,15 @@ void BoltExecutor::emit(Task& task, const Emission& emission, const detail::Anch
 
 void BoltExecutor::require_open_input(const Task& task, std::string_view action) const {
   if (executing_.load(std::memory_order_relaxed) != &task) {
-    throw Error(fmt::format("{} has no input outside execute(); anchor an emit to a Held, or say "
-                            "emit_unanchored()", action));
+    throw Error(
+        fmt::format("{} has no input outside execute(); anchor an emit to a Held, or say "
+                    "emit_unanchored()",
+                    action));
   }
   if (input_.answer) {
-    throw Error(fmt::format("{} came after the input was {}: emit first, then answer, and answer once",
-                            action, input_.answer->cause ? "failed" : "acked"));
+    throw Error(
+        fmt::format("{} came after the input was {}: emit first, then answer, and answer once",
+                    action, input_.answer->cause ? "failed" : "acked"));
   }
 }
 
@@ -131,8 +134,9 @@ TimePoint BoltExecutor::held_deadline() const {
 
 TimePoint BoltExecutor::expire_overdue(TimePoint now) {
   if (held_.next_deadline() <= now - blocked_time()) {
-    const Answer timed_out{Failure::Cause::timed_out,
-                           "held for over " + format_duration(component().settings.message_timeout)};
+    const Answer timed_out{
+        Failure::Cause::timed_out,
+        "held for over " + format_duration(component().settings.message_timeout)};
     while (held_.next_deadline() <= now - blocked_time()) expire(held_.oldest(), timed_out);
   }
   return later(held_.next_deadline(), blocked_time());

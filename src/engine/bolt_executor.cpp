@@ -27,7 +27,8 @@ BoltExecutor::BoltExecutor(Host& host, std::size_t index)
         .schemas = source.schemas.data(),
         .first_source = plan.tasks().executors()[id.from].first,
         .max_window = host.fabric().max_window(id.from),
-        .is_back_edge = plan.graph().is_back_edge(plan.component_index(id.from), plan.component_index(index)),
+        .is_back_edge =
+            plan.graph().is_back_edge(plan.component_index(id.from), plan.component_index(index)),
         .enters_loop = component().loop && source.loop != component().loop,
     });
     rounds_.add_lane(inlets_.back().is_back_edge);
@@ -72,7 +73,8 @@ Executor::Work BoltExecutor::work(TimePoint now) {
   const bool draining = rounds_.take_news();
   if (draining) take_part_in_drain();
   const TimePoint next_timeout = expire_overdue(now);
-  return {.records = tuples, .called = tuples > 0 || draining, .next = cut_short ? now : next_timeout};
+  return {
+      .records = tuples, .called = tuples > 0 || draining, .next = cut_short ? now : next_timeout};
 }
 
 std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples) {

@@ -77,9 +77,9 @@ detail::Outlet Emitter::outlet(std::size_t stream) {
 void Emitter::check_values(const Emission& emission) const {
   const std::vector<Field>& fields = emission.schema.fields;
   if (emission.cells.size() != emission.schema.size) {
-    refuse(emission, fmt::format("has {} values, but the stream's fields are ({})",
-                                 emission.cells.size(),
-                                 fmt::join(component_.spec->streams[emission.stream].field_names(), ", ")));
+    refuse(emission,
+           fmt::format("has {} values, but the stream's fields are ({})", emission.cells.size(),
+                       fmt::join(component_.spec->streams[emission.stream].field_names(), ", ")));
   }
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -105,8 +105,9 @@ void Emitter::route(const Emission& emission) {
 
   const bool is_direct = emission.direct_task != 0;
   if (is_direct != routes.front().is_direct()) {
-    refuse(emission, is_direct ? "names a task, but the subscribers' grouping is not direct"
-                               : "names no task, but the subscribers' grouping is direct; use to()");
+    refuse(emission, is_direct
+                         ? "names a task, but the subscribers' grouping is not direct"
+                         : "names no task, but the subscribers' grouping is direct; use to()");
   }
   for (Route& route : routes) route.choose(emission, deliveries_);
   if (is_direct && deliveries_.empty()) {

@@ -81,8 +81,8 @@ std::vector<std::string> Engine::still_running() const {
   std::vector<std::string> names;
   for (const auto& executor : executors_) {
     if (executor->status().closed) continue;
-    names.push_back(fmt::format("{} (task {})", executor->component().spec->id,
-                                to_string(executor->range())));
+    names.push_back(
+        fmt::format("{} (task {})", executor->component().spec->id, to_string(executor->range())));
   }
   return names;
 }

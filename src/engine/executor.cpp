@@ -33,7 +33,8 @@ class Executor::OwnThread {
 };
 
 std::unique_ptr<Executor> Executor::make(Host& host, std::size_t index) {
-  if (host.plan().component(index).spec->is_spout()) return std::make_unique<SpoutExecutor>(host, index);
+  if (host.plan().component(index).spec->is_spout())
+    return std::make_unique<SpoutExecutor>(host, index);
   return std::make_unique<BoltExecutor>(host, index);
 }
 
@@ -197,7 +198,8 @@ void Executor::give_up(const Task& task, std::string_view call, bool transient) 
 }
 
 void Executor::report_fault(const Task& task, std::string_view call, bool transient) {
-  host_.report({fmt::format("{} failed in {}: {}", task.title(), call, current_error()), transient});
+  host_.report(
+      {fmt::format("{} failed in {}: {}", task.title(), call, current_error()), transient});
 }
 
 void Executor::update_status(const std::function<void(Status&)>& change) {

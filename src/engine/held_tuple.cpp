@@ -9,7 +9,9 @@ namespace engine {
 
 HeldTuple::HeldTuple(Task& holder, const detail::Schema& schema, TaskId source,
                      std::size_t body_offset)
-    : task(&holder), mailbox(holder.executor().mailbox()), tuple(schema, source, record() + body_offset) {}
+    : task(&holder),
+      mailbox(holder.executor().mailbox()),
+      tuple(schema, source, record() + body_offset) {}
 
 HeldTuple::Pointer HeldTuple::copy_of(std::string_view record, const detail::Schema& schema,
                                       TaskId source, Task& holder) {
@@ -65,8 +67,10 @@ void answer(HeldTuple::Pointer tuple, BoltExecutor::Answer verdict) {
 
 HeldTuple& Held::unanswered(std::string_view action) const {
   if (tuple_ != nullptr) return *tuple_;
-  throw Error(fmt::format("cannot {} a Held that was acked, failed or moved from: emit first, then "
-                          "answer, and answer once", action));
+  throw Error(
+      fmt::format("cannot {} a Held that was acked, failed or moved from: emit first, then "
+                  "answer, and answer once",
+                  action));
 }
 
 const Tuple& Held::tuple() const { return unanswered("read").tuple; }

@@ -57,7 +57,8 @@ std::uint64_t detail::hash_key(Cell key) {
 std::uint64_t engine::hash_fields(std::span<const detail::Cell> cells,
                                   std::span<const std::size_t> key) {
   std::uint64_t hash = detail::hash_key(cells[key.front()]);
-  for (const std::size_t field : key.subspan(1)) hash = combine(hash, detail::hash_key(cells[field]));
+  for (const std::size_t field : key.subspan(1))
+    hash = combine(hash, detail::hash_key(cells[field]));
   return hash;
 }
 

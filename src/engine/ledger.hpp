@@ -33,6 +33,8 @@ class Ledger : public detail::LedgerSlots {
   Ledger(RootLayout layout, std::size_t index, std::uint64_t seed);
 
   std::size_t open_trees() const { return open_trees_; }
+  /// Open, or ended without their spout having heard yet.
+  std::size_t pending_trees() const { return open_trees_ + endings_.trees.size(); }
   /// Adds slots, unless it has `kMaxTrees`.
   void grow();
 

@@ -50,7 +50,9 @@ detail::Address detail::direct_address(const Address& address, TaskId task) {
   return {address.port, address.outlet, task};
 }
 
-Held Output::hold() const { return bolt_executor_of(address_, "hold()").hold_input(task_of(address_)); }
+Held Output::hold() const {
+  return bolt_executor_of(address_, "hold()").hold_input(task_of(address_));
+}
 
 void Output::fail(std::string_view reason) const {
   bolt_executor_of(address_, "fail()").fail_input(task_of(address_), reason);

@@ -173,8 +173,9 @@ void Tuple::throw_no_position(std::int64_t position) const {
 }
 
 void Tuple::throw_wrong_type(std::size_t index, Type wanted) const {
-  throw Error(fmt::format("field '{}' of {} is of type {}, but was read as {}", fields()[index].name,
-                          title_of(*schema_), name_of(at(index).type()), name_of(wanted)));
+  throw Error(fmt::format("field '{}' of {} is of type {}, but was read as {}",
+                          fields()[index].name, title_of(*schema_), name_of(at(index).type()),
+                          name_of(wanted)));
 }
 
 }  // namespace gale

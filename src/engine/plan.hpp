@@ -29,7 +29,9 @@ class RootLayout {
   std::uint64_t root(std::uint64_t generation, std::size_t ledger, std::size_t slot) const {
     return (generation << (kSlotBits + ledger_bits_)) | (ledger << kSlotBits) | slot;
   }
-  std::uint64_t generation_of(std::uint64_t root) const { return root >> (kSlotBits + ledger_bits_); }
+  std::uint64_t generation_of(std::uint64_t root) const {
+    return root >> (kSlotBits + ledger_bits_);
+  }
   std::size_t ledger_of(std::uint64_t root) const {
     return (root >> kSlotBits) & ((std::size_t{1} << ledger_bits_) - 1);
   }

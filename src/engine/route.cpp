@@ -63,7 +63,9 @@ void Route::arrange_by_distance(const Plan& plan) {
   const auto distance = [&](const Target& target) {
     return plan.distance_to(plan.tasks().executor_of(target.task));
   };
-  const auto is_remote = [&](const Target& target) { return distance(target) != Distance::same_worker; };
+  const auto is_remote = [&](const Target& target) {
+    return distance(target) != Distance::same_worker;
+  };
   if (kind_ == GroupingKind::local_or_shuffle && !std::ranges::all_of(targets_, is_remote)) {
     std::erase_if(targets_, is_remote);
   }
@@ -78,7 +80,8 @@ void Route::arrange_by_distance(const Plan& plan) {
 }
 
 bool Route::can_inline() const {
-  return !is_back_edge_ && (takes_turns(kind_) || (kind_ == GroupingKind::fields && key_.size() == 1));
+  return !is_back_edge_ &&
+         (takes_turns(kind_) || (kind_ == GroupingKind::fields && key_.size() == 1));
 }
 
 void Route::choose(const Emission& emission, std::vector<Delivery>& deliveries) {
@@ -121,8 +124,9 @@ void Route::choose_custom(const Emission& emission, std::vector<Delivery>& deliv
   for (const TaskId task : chosen_) {
     const Target* target = find_task(task);
     if (target == nullptr) {
-      throw Error(fmt::format("the custom grouping of '{}' chose task {}, but its tasks are {} to {}",
-                              subscriber_, task, targets_.front().task, targets_.back().task));
+      throw Error(
+          fmt::format("the custom grouping of '{}' chose task {}, but its tasks are {} to {}",
+                      subscriber_, task, targets_.front().task, targets_.back().task));
     }
     deliveries.push_back({this, target});
   }

@@ -67,7 +67,7 @@ class Route : public detail::Picker {
   // Shuffles only: where each ring of targets ends, nearest first.
   std::vector<std::size_t> rings_;
   std::size_t spill_turn_ = 0;
-  std::vector<std::uint64_t> sent_;                  // partial key only
+  std::vector<std::uint64_t> sent_;                   // partial key only
   std::vector<std::unique_ptr<Grouping>> groupings_;  // custom only, by emitting task
   std::vector<TaskId> chosen_;
   std::string body_;

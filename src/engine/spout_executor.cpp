@@ -31,9 +31,9 @@ SpoutExecutor::SpoutExecutor(Host& host, std::size_t index)
     : Executor(host, index),
       sources_(range().size()),
       ledger_(host.plan().roots(), ledger_index(host.plan(), index), random_u64()),
-      max_open_trees_(ledger_limit(component().settings)) {
+      max_pending_(ledger_limit(component().settings)) {
   if (const std::size_t per_task = component().settings.max_spout_pending) {
-    max_open_trees_ = std::min(max_open_trees_, per_task * sources_.size());
+    max_pending_ = std::min(max_pending_, per_task * sources_.size());
   }
   for (const auto& task : tasks_) task->ledger = &ledger_;
 }
@@ -45,7 +45,9 @@ void SpoutExecutor::start() {
 void SpoutExecutor::direct(const model::Orders& orders) {
   std::map<TaskId, Positions> own(orders.positions.lower_bound(range().first),
                                   orders.positions.upper_bound(range().last));
-  mailbox()->post({nullptr, [this, directive = orders.directive, own = std::move(own)] { obey(directive, own); }});
+  mailbox()->post({nullptr, [this, directive = orders.directive, own = std::move(own)] {
+                     obey(directive, own);
+                   }});
 }
 
 void SpoutExecutor::on_loss(const std::string& reason) {
@@ -67,6 +69,7 @@ void SpoutExecutor::obey(const model::Directive& directive,
         made->open(*task);
         const auto known = positions.find(task->task_id());
         if (known != positions.end()) made->seek(known->second);
+        task->publish(made->positions());
         sources_[task->offset].spout = std::move(made);
       } catch (...) {
         give_up(*task, "open");
@@ -99,7 +102,7 @@ Executor::Work SpoutExecutor::work(TimePoint now) {
   report_endings();
 
   const std::size_t batch = pace_.batch();
-  const auto may_call = [&] { return directive_.active && ledger_.open_trees() < max_open_trees_; };
+  const auto may_call = [&] { return directive_.active && ledger_.pending_trees() < max_pending_; };
   std::size_t calls = 0;
   for (std::size_t visited = 0; visited < tasks_.size() && calls < batch && may_call(); ++visited) {
     const std::size_t source = next_source_;
@@ -125,7 +128,8 @@ Executor::Work SpoutExecutor::work(TimePoint now) {
 
 std::size_t SpoutExecutor::absorb_acks() {
   std::size_t records = 0;
-  for (const LaneEnd& input : station_.inputs) records += ledger_.absorb(*input.lane, host().plan());
+  for (const LaneEnd& input : station_.inputs)
+    records += ledger_.absorb(*input.lane, host().plan());
   if (has_loss_.load()) {
     const std::scoped_lock lock(loss_mutex_);
     has_loss_.store(false);
@@ -175,7 +179,7 @@ std::size_t SpoutExecutor::poll(Task& task, std::size_t most_calls) {
       answer = spout.next(out);
       emitted = task.emitted.value() != count;
     } while (++calls < most_calls && answer == Next::more() && emitted &&
-             ledger_.open_trees() < max_open_trees_ && !mail.wants_attention());
+             ledger_.pending_trees() < max_pending_ && !mail.wants_attention());
   } catch (...) {
     give_up(task, "next");
   }
@@ -204,7 +208,7 @@ void SpoutExecutor::note_whether_full() {
 
 void SpoutExecutor::pass_marker() {
   passed_round_ = directive_.round;
-  const bool settled = ledger_.open_trees() == 0 && !ledger_.has_endings();
+  const bool settled = ledger_.pending_trees() == 0;
   emitter().send_marker({.finished_bolts = directive_.finished_bolts, .round = passed_round_});
   publish_tasks();
   update_status([&](Status& status) {

@@ -47,7 +47,7 @@ class SpoutExecutor final : public Executor {
   std::size_t next_source_ = 0;
   Ledger ledger_;
   Ledger::Endings endings_;
-  std::size_t max_open_trees_;
+  std::size_t max_pending_;
   bool warned_of_full_ledger_ = false;
   model::Directive directive_;
   std::uint64_t passed_round_ = 0;

@@ -11,9 +11,15 @@
 
 namespace gale {
 
-void Logger::info(std::string_view message) const { log::info(fmt::format("{}: {}", name_, message)); }
-void Logger::warn(std::string_view message) const { log::warn(fmt::format("{}: {}", name_, message)); }
-void Logger::error(std::string_view message) const { log::error(fmt::format("{}: {}", name_, message)); }
+void Logger::info(std::string_view message) const {
+  log::info(fmt::format("{}: {}", name_, message));
+}
+void Logger::warn(std::string_view message) const {
+  log::warn(fmt::format("{}: {}", name_, message));
+}
+void Logger::error(std::string_view message) const {
+  log::error(fmt::format("{}: {}", name_, message));
+}
 
 namespace engine {
 namespace {
@@ -39,7 +45,8 @@ void Task::open_outlets() {
     outlets_.push_back(executor_.emitter().outlet(stream));
   }
   outlets_.push_back({.stream = static_cast<std::uint32_t>(spec.streams.size())});
-  default_outlet_ = spec.find_stream(kDefaultStream) != nullptr ? &outlet(kDefaultStream) : &outlets_.back();
+  default_outlet_ =
+      spec.find_stream(kDefaultStream) != nullptr ? &outlet(kDefaultStream) : &outlets_.back();
 }
 
 std::size_t Task::stream_index(std::string_view stream) const {

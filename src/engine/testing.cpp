@@ -65,12 +65,11 @@ struct Tester::Rig {
     engine::Placement placement{std::vector(tasks.executors().size(), kOtherWorker), {"", ""}};
     placement.worker_of_executor[index] = placement.self;
 
-    host = std::make_unique<Host>(Host::Setup{
-        .blueprint = &topology.blueprint(),
-        .topology = std::move(spec),
-        .placement = std::move(placement),
-        .clock = [this] { return now; },
-        .tap = std::bind_front(&Rig::record, this)});
+    host = std::make_unique<Host>(Host::Setup{.blueprint = &topology.blueprint(),
+                                              .topology = std::move(spec),
+                                              .placement = std::move(placement),
+                                              .clock = [this] { return now; },
+                                              .tap = std::bind_front(&Rig::record, this)});
     executor = engine::Executor::make(*host, index);
     executor->direct({.directive = {.open = true}});
     try {
@@ -117,7 +116,8 @@ struct Tester::Rig {
     } while (next <= now || executor->mailbox()->wants_attention());
 
     for (const auto& [id, lane] : host->fabric().link(kOtherWorker).inputs) {
-      for (std::string_view records; id.kind == LaneKind::acks && !(records = lane->peek()).empty();) {
+      for (std::string_view records;
+           id.kind == LaneKind::acks && !(records = lane->peek()).empty();) {
         const auto verdict = engine::Verdict::read(records.data());
         auto& answer = answers[input_of(verdict.root)];
         if (!verdict.is_ack()) answer = engine::read_failure(records.data(), host->plan());
@@ -192,14 +192,16 @@ InputId AnyBoltTester::execute_from(const Source& source, const List& values) {
   const engine::Plan& plan = rig.host->plan();
   const auto component = plan.topology().index_of(source.component);
   const model::Component* spout = component ? plan.components()[*component].spec : nullptr;
-  const model::Stream* stream = spout != nullptr && spout->is_spout() ? spout->find_stream(source.stream) : nullptr;
+  const model::Stream* stream =
+      spout != nullptr && spout->is_spout() ? spout->find_stream(source.stream) : nullptr;
   if (!component || stream == nullptr || stream->fields.size() != values.size()) {
     throw Error(fmt::format("the Setup has no input with {} fields from stream '{}' of '{}'",
                             values.size(), source.stream, source.component));
   }
 
   const std::size_t sender = plan.tasks().first_executor_of(*component);
-  const std::size_t ledger = std::ranges::find(plan.ledger_owners(), sender) - plan.ledger_owners().begin();
+  const std::size_t ledger =
+      std::ranges::find(plan.ledger_owners(), sender) - plan.ledger_owners().begin();
   const InputId input = ++rig.last_input;
   const std::uint32_t anchors = plan.settings().tracking() ? 1 : 0;
   const detail::Row row{Spread{values}};
@@ -208,7 +210,8 @@ InputId AnyBoltTester::execute_from(const Source& source, const List& values) {
   detail::store(record.data(), detail::Header{static_cast<std::uint32_t>(record.size()), 0, 0,
                                               anchors << detail::kStreamBits | stream_index});
   if (anchors > 0) {
-    detail::store(&record[detail::body_offset(0)], detail::Anchor{plan.roots().root(input, ledger, 0), 1});
+    detail::store(&record[detail::body_offset(0)],
+                  detail::Anchor{plan.roots().root(input, ledger, 0), 1});
   }
   detail::pack_body(&record[detail::body_offset(anchors)], row.cells());
 
@@ -219,7 +222,9 @@ InputId AnyBoltTester::execute_from(const Source& source, const List& values) {
   return input;
 }
 
-bool AnyBoltTester::acked(InputId input) { return rig().answers.contains(input) && !failure(input); }
+bool AnyBoltTester::acked(InputId input) {
+  return rig().answers.contains(input) && !failure(input);
+}
 
 std::optional<Failure> AnyBoltTester::failure(InputId input) {
   const auto& answers = rig().answers;

@@ -51,7 +51,8 @@ void Job::on_stats(const WorkerStats& stats) {
   for (const ExecutorStats& executor : stats.executors) {
     for (const TaskStats& task : executor.tasks) {
       if (!task.positions.empty()) {
-        if (std::exchange(positions_[task.task], task.positions) != task.positions) crashes_ = 0;
+        const Positions before = std::exchange(positions_[task.task], task.positions);
+        if (!before.empty() && before != task.positions) crashes_ = 0;
       } else if (const auto settled = task.acked + task.untracked;
                  task.executed == 0 && settled > most_settled_[task.task]) {
         most_settled_[task.task] = settled;
@@ -116,11 +117,12 @@ void Job::end(Outcome outcome) {
   outcome_ = std::move(outcome);
   directive_.active = false;
   directive_.stop = true;
-  directive_.grace_seconds = to_seconds(outcome_->message.empty() ? std::max(drain_time_, kGraceAfterError) : kGraceAfterError);
+  directive_.grace_seconds = to_seconds(
+      outcome_->message.empty() ? std::max(drain_time_, kGraceAfterError) : kGraceAfterError);
   next_round_ = drain_limit_ = kNever;
 }
 
-bool Job::all_workers(bool WorkerState::*flag) const {
+bool Job::all_workers(bool WorkerState::* flag) const {
   return !workers_.empty() && std::ranges::all_of(workers_, flag);
 }
 
@@ -133,7 +135,9 @@ void Job::advance(TimePoint now) {
     if (all_workers(&WorkerState::exhausted)) start_round();
     return;
   }
-  const auto has_completed = [&](const WorkerState& state) { return state.round == directive_.round; };
+  const auto has_completed = [&](const WorkerState& state) {
+    return state.round == directive_.round;
+  };
   if (next_round_ == kNever && std::ranges::all_of(workers_, has_completed)) on_round_complete(now);
 }
 

@@ -53,7 +53,7 @@ class Job {
   const std::optional<Outcome>& outcome() const { return outcome_; }
 
  private:
-  bool all_workers(bool WorkerState::*flag) const;
+  bool all_workers(bool WorkerState::* flag) const;
   void advance(TimePoint now);
   void on_round_complete(TimePoint now);
   void start_round();

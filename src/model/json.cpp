@@ -101,7 +101,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GroupingKind, {{GroupingKind::shuffle, "shuffle"},
 NLOHMANN_JSON_SERIALIZE_ENUM(ComponentKind,
                              {{ComponentKind::spout, "spout"}, {ComponentKind::bolt, "bolt"}})
 
-static void to_json(Json& json, const Executor& executor) { json = {executor.first, executor.last}; }
+static void to_json(Json& json, const Executor& executor) {
+  json = {executor.first, executor.last};
+}
 static void from_json(const Json& json, Executor& executor) { executor = {json.at(0), json.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stream, id, fields)
@@ -116,14 +118,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskStats, task, executed, emitted, untracked
                                    histograms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExecutorStats, executor, cpu_seconds, blocked_seconds,
                                    ledger_full, bytes_to, tasks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerStats, peak_resident_bytes,
-                                   refused_connections, executors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerStats, peak_resident_bytes, refused_connections, executors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, topology)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, topology, overrides, command, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssignmentRecord, version, workers, hosts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deployment, topology_id, submission, assignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, deployment, slot, incarnation, link_secret)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Directive, open, active, round, finished_bolts, stop, grace_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Directive, open, active, round, finished_bolts, stop,
+                                   grace_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Endpoint, address, port, incarnation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, directive, peers, positions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, message, transient)
@@ -152,7 +154,9 @@ Json encode(const Variant auto& message) {
 
 template <class T>
   requires(!Variant<T>)
-void decode(const Json& json, T& message) { json.get_to(message); }
+void decode(const Json& json, T& message) {
+  json.get_to(message);
+}
 
 template <std::size_t kIndex = 0, Variant T>
 void decode(const Json& json, T& message) {
@@ -197,10 +201,13 @@ std::string to_json(const T& message) {
 template <class T>
 T from_json(std::string_view text) try {
   Json json = parse(text);
-  if (json.contains(kCborKey)) json = Json::from_cbor(json[kCborKey].get<std::vector<std::uint8_t>>());
+  if (json.contains(kCborKey))
+    json = Json::from_cbor(json[kCborKey].get<std::vector<std::uint8_t>>());
   if (const int version = json.at("protocol"); version != kProtocolVersion) {
-    throw Error(fmt::format("the other side speaks protocol {} and this one {}; build the topology "
-                            "with the same version of Gale", version, kProtocolVersion));
+    throw Error(
+        fmt::format("the other side speaks protocol {} and this one {}; build the topology "
+                    "with the same version of Gale",
+                    version, kProtocolVersion));
   }
   T message;
   decode(json, message);
@@ -232,7 +239,8 @@ std::string difference(const TopologySpec& expected, const TopologySpec& actual)
   const auto by_id = [](const TopologySpec& topology) {
     Json json = topology;
     json["components"] = Json::object();
-    for (const Component& component : topology.components) json["components"][component.id] = component;
+    for (const Component& component : topology.components)
+      json["components"][component.id] = component;
     return json;
   };
   const Json before = by_id(expected);

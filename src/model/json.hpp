@@ -9,8 +9,8 @@ namespace gale::model {
 
 inline constexpr int kMaxJsonDepth = 100;
 
-/// For `Description`, `Submission`, `AssignmentRecord`, `ToWorker` and `FromWorker`. Each carries the
-/// protocol version. Strings that are not UTF-8, such as some paths, come back unchanged.
+/// For `Description`, `Submission`, `AssignmentRecord`, `ToWorker` and `FromWorker`. Each carries
+/// the protocol version. Strings that are not UTF-8, such as some paths, come back unchanged.
 template <class T>
 std::string to_json(const T& message);
 

@@ -48,7 +48,8 @@ std::string format_remarks(const Component& component, const Totals::Component& 
   for (const auto& [name, level] : total.gauges) add(fmt::format("{} = {}", name, level));
   for (const auto& [name, samples] : total.histograms) {
     add(fmt::format("{} = p50 {}, p99 {}, max {} of {} samples", name, format_count(samples.p50),
-                    format_count(samples.p99), format_count(samples.max), format_count(samples.count)));
+                    format_count(samples.p99), format_count(samples.max),
+                    format_count(samples.count)));
   }
   return text;
 }
@@ -58,7 +59,8 @@ std::string format_remarks(const Component& component, const Totals::Component& 
 std::string format_placement(const TopologySpec& topology, const Assignment& assignment) {
   const TaskTable tasks(topology);
   std::size_t width = 0;
-  for (const Component& component : topology.components) width = std::max(width, component.id.size());
+  for (const Component& component : topology.components)
+    width = std::max(width, component.id.size());
 
   std::string text;
   for (const auto& [slot, executors] : assignment) {
@@ -75,22 +77,24 @@ std::string format_placement(const TopologySpec& topology, const Assignment& ass
   return text;
 }
 
-std::string format_progress(const TopologySpec& topology, const Totals& totals, const Totals& before,
-                            Duration period) {
+std::string format_progress(const TopologySpec& topology, const Totals& totals,
+                            const Totals& before, Duration period) {
   const double rate = static_cast<double>(totals.executed - before.executed) / to_seconds(period);
-  std::string text = fmt::format("{} acked, {} failed, {} tuples/s", format_count(totals.spouts_acked),
-                                 format_count(totals.spouts_failed),
-                                 format_count(static_cast<std::uint64_t>(rate)));
+  std::string text = fmt::format(
+      "{} acked, {} failed, {} tuples/s", format_count(totals.spouts_acked),
+      format_count(totals.spouts_failed), format_count(static_cast<std::uint64_t>(rate)));
   if (!totals.full_ledgers.empty()) {
     const TaskId task = totals.full_ledgers.front();
-    text += fmt::format("; the ledger of {} is full",
-                        task_title(topology.components[TaskTable(topology).component_of(task)].id, task));
+    text += fmt::format(
+        "; the ledger of {} is full",
+        task_title(topology.components[TaskTable(topology).component_of(task)].id, task));
   }
   return text;
 }
 
 std::string format_summary(const TopologySpec& topology, const Totals& totals, Duration elapsed) {
-  std::vector<Row> components = {{"component", "executed", "emitted", "untracked", "acked", "failed", "CPU"}};
+  std::vector<Row> components = {
+      {"component", "executed", "emitted", "untracked", "acked", "failed", "CPU"}};
   std::vector<Row> edges = {{"edge", "bytes", "between workers"}};
   std::string remarks;
   const Graph graph(topology);

@@ -13,8 +13,8 @@ namespace gale::model {
 std::string format_placement(const TopologySpec& topology, const Assignment& assignment);
 
 /// One line: where the job stands, and how fast it went since `before`, which was `period` ago.
-std::string format_progress(const TopologySpec& topology, const Totals& totals, const Totals& before,
-                            Duration period);
+std::string format_progress(const TopologySpec& topology, const Totals& totals,
+                            const Totals& before, Duration period);
 
 std::string format_summary(const TopologySpec& topology, const Totals& totals, Duration elapsed);
 

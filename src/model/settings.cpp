@@ -55,7 +55,7 @@ Number number_in_range(const Config& config, const Key& key) {
 }
 
 void read(const Config& config, const Key& key, Settings& settings) {
-  const auto assign = [&]<class T>(T Settings::*member) {
+  const auto assign = [&]<class T>(T Settings::* member) {
     if constexpr (std::same_as<T, bool>) {
       settings.*member = config.get<bool>(key.name);
     } else if constexpr (std::is_assignable_v<T&, Duration>) {

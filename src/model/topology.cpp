@@ -8,7 +8,7 @@ namespace gale::model {
 namespace {
 
 template <class Item>
-std::vector<std::string> names_in(const std::vector<Item>& items, std::string Item::*name) {
+std::vector<std::string> names_in(const std::vector<Item>& items, std::string Item::* name) {
   std::vector<std::string> names;
   names.reserve(items.size());
   for (const Item& item : items) names.push_back(item.*name);

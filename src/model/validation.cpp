@@ -63,16 +63,19 @@ class Validator {
       add("its name may not contain / . : or \\");
     }
     if (std::ranges::none_of(topology_.components, &Component::is_spout)) add("it has no spout");
-    for (const auto& mistake : config_mistakes(topology_.config, Scope::topology)) add("{}", mistake);
+    for (const auto& mistake : config_mistakes(topology_.config, Scope::topology))
+      add("{}", mistake);
   }
 
   void check_component(const Component& component) {
     subject_ = title_of(component) + ": ";
     if (const auto fault = id_fault(component.id)) add("its id {}", *fault);
     if (!ids_.insert(component.id).second) add("another component has the same id");
-    if (component.parallelism < 1) add("parallelism must be at least 1, not {}", component.parallelism);
+    if (component.parallelism < 1)
+      add("parallelism must be at least 1, not {}", component.parallelism);
     if (!is_hint(component.load)) add("its load must be a number of cores, 0 or more");
-    for (const auto& mistake : config_mistakes(component.config, Scope::component)) add("{}", mistake);
+    for (const auto& mistake : config_mistakes(component.config, Scope::component))
+      add("{}", mistake);
 
     if (component.streams.size() > kMaxStreams) add("it has more than {} streams", kMaxStreams);
     for (const Stream& stream : component.streams) check_stream(stream);

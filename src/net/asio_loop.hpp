@@ -20,7 +20,8 @@ struct EventLoop::Impl {
 template <class Owner>
 auto while_alive(const std::shared_ptr<Owner>& owner, auto handler) {
   return [weak = std::weak_ptr(owner), handler = std::move(handler)](auto&&... results) mutable {
-    if (const auto alive = weak.lock()) handler(*alive, std::forward<decltype(results)>(results)...);
+    if (const auto alive = weak.lock())
+      handler(*alive, std::forward<decltype(results)>(results)...);
   };
 }
 

@@ -77,9 +77,9 @@ struct ReadableWatch::Impl {
 
 ReadableWatch::ReadableWatch(EventLoop& loop, int fd, std::function<void()> on_readable)
     : impl_(std::make_shared<Impl>(Impl{{loop.impl().context, ::fcntl(fd, F_DUPFD_CLOEXEC, 0)}})) {
-  impl_->descriptor.async_wait(
-      asio::posix::descriptor_base::wait_read,
-      while_alive(impl_, [handler = std::move(on_readable)](Impl&, const ErrorCode&) { handler(); }));
+  impl_->descriptor.async_wait(asio::posix::descriptor_base::wait_read,
+                               while_alive(impl_, [handler = std::move(on_readable)](
+                                                      Impl&, const ErrorCode&) { handler(); }));
 }
 
 }  // namespace gale::net

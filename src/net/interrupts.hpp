@@ -14,12 +14,13 @@ namespace gale::net {
 class Interrupts {
  public:
   Interrupts(EventLoop& loop, std::function<void(int)> drain, std::function<void(int)> stop)
-      : signals_(loop, {SIGINT, SIGTERM},
-                 [drain = std::move(drain), stop = std::move(stop), seen = false](int signal) mutable {
-                   if (std::exchange(seen, true)) return stop(128 + signal);
-                   log::info("draining; interrupt again to stop at once");
-                   drain(128 + signal);
-                 }) {}
+      : signals_(
+            loop, {SIGINT, SIGTERM},
+            [drain = std::move(drain), stop = std::move(stop), seen = false](int signal) mutable {
+              if (std::exchange(seen, true)) return stop(128 + signal);
+              log::info("draining; interrupt again to stop at once");
+              drain(128 + signal);
+            }) {}
 
  private:
   Signals signals_;

@@ -34,7 +34,8 @@ Nimbus::Nimbus(store::Store& store, scheduler::Scheduler scheduler, Ports& ports
   }
 }
 
-std::string Nimbus::submit(model::Submission submission, std::int64_t epoch_seconds, TimePoint now) {
+std::string Nimbus::submit(model::Submission submission, std::int64_t epoch_seconds,
+                           TimePoint now) {
   const std::string& name = submission.topology.name;
   for (const auto& [id, topology] : topologies_) {
     if (topology.deployment().submission.topology.name != name) continue;
@@ -89,7 +90,8 @@ void Nimbus::on_tick(TimePoint now) {
 
 TimePoint Nimbus::deadline() const {
   TimePoint earliest = kNever;
-  for (const auto& [id, topology] : topologies_) earliest = std::min(earliest, topology.job().deadline());
+  for (const auto& [id, topology] : topologies_)
+    earliest = std::min(earliest, topology.job().deadline());
   return earliest;
 }
 
@@ -106,8 +108,9 @@ scheduler::Snapshot Nimbus::snapshot() const {
     scheduler::Snapshot::Topology& entry = snapshot.topologies[id] = {
         static_cast<int>(model::settings_of(deployment.submission.topology.config).workers),
         topology.tasks().executors(), deployment.assignment.workers};
-    std::erase_if(entry.assignment,
-                  [&](const auto& worker) { return dead_supervisors_.contains(worker.first.supervisor); });
+    std::erase_if(entry.assignment, [&](const auto& worker) {
+      return dead_supervisors_.contains(worker.first.supervisor);
+    });
   }
   return snapshot;
 }
@@ -137,15 +140,17 @@ void Nimbus::apply(LiveTopology& topology, const scheduler::Decision& decision, 
   model::AssignmentRecord record{deployment.assignment.version + 1};
   if (runs) record.workers = decision.assignment;  // part of a topology could not run
   const bool changes = record.workers != deployment.assignment.workers;
-  if ((changes || !runs) && decision.status != scheduler::Status::scheduled && !decision.reasons.empty()) {
+  if ((changes || !runs) && decision.status != scheduler::Status::scheduled &&
+      !decision.reasons.empty()) {
     ports_.on_notice(deployment.topology_id, decision.reasons.back());
   }
   if (!changes) return;
 
   for (const auto& [slot, executors] : record.workers) {
     const auto known = supervisors_.find(slot.supervisor);
-    record.hosts[slot.supervisor] =
-        known != supervisors_.end() ? known->second.host : deployment.assignment.hosts.at(slot.supervisor);
+    record.hosts[slot.supervisor] = known != supervisors_.end()
+                                        ? known->second.host
+                                        : deployment.assignment.hosts.at(slot.supervisor);
   }
   store_.commit({{kAssignments, deployment.topology_id, to_json(record)}});
   std::set<std::string> concerned = supervisors_of(topology);

@@ -24,7 +24,8 @@ class Nimbus {
     virtual ~Ports() = default;
 
     /// All that a supervisor is to run.
-    virtual void assign(const std::string& supervisor, std::vector<model::Deployment> deployments) = 0;
+    virtual void assign(const std::string& supervisor,
+                        std::vector<model::Deployment> deployments) = 0;
     virtual void order(const std::string& supervisor, const std::string& topology_id,
                        const model::Orders& orders) = 0;
 

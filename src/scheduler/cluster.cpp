@@ -82,9 +82,10 @@ Decisions Cluster::decisions() && {
     const std::size_t left_out = unassigned(id).size();
     if (left_out > 0) {
       decision.status = Status::unscheduled;
-      explain(id, fmt::format("{} executors have no worker: it holds {} of the {} slots that it asks "
-                              "for, and {} are free",
-                              left_out, held(id).size(), topology(id).workers, available_count_));
+      explain(id,
+              fmt::format("{} executors have no worker: it holds {} of the {} slots that it asks "
+                          "for, and {} are free",
+                          left_out, held(id).size(), topology(id).workers, available_count_));
     } else if (held(id).size() < wanted) {
       decision.status = Status::partial;
       explain(id, fmt::format("it runs on {} of {} workers", held(id).size(), wanted));

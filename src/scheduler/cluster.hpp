@@ -18,8 +18,12 @@ class Cluster {
 
   explicit Cluster(const Snapshot& snapshot);
 
-  const Snapshot::Topology& topology(const std::string& id) const { return snapshot_.topologies.at(id); }
-  const model::Assignment& held(const std::string& id) const { return decisions_.at(id).assignment; }
+  const Snapshot::Topology& topology(const std::string& id) const {
+    return snapshot_.topologies.at(id);
+  }
+  const model::Assignment& held(const std::string& id) const {
+    return decisions_.at(id).assignment;
+  }
   /// In task order.
   std::vector<model::Executor> unassigned(const std::string& id) const;
   /// The topologies that have too few workers or an unassigned executor, in id order.
@@ -33,7 +37,8 @@ class Cluster {
 
   void free(const std::string& id, const model::Slot& slot);
   /// The slot must be available, and the executors unassigned.
-  void assign(const std::string& id, const model::Slot& slot, std::vector<model::Executor> executors);
+  void assign(const std::string& id, const model::Slot& slot,
+              std::vector<model::Executor> executors);
   void explain(const std::string& id, std::string reason);
 
   Decisions decisions() &&;

@@ -36,7 +36,8 @@ void even_pass(Cluster& cluster, const std::string& id) {
   if (slots.empty() || executors.empty()) return;
 
   std::vector<std::vector<model::Executor>> hands(std::min(slots.size(), executors.size()));
-  for (std::size_t i = 0; i < executors.size(); ++i) hands[i % slots.size()].push_back(executors[i]);
+  for (std::size_t i = 0; i < executors.size(); ++i)
+    hands[i % slots.size()].push_back(executors[i]);
   for (std::size_t i = 0; i < hands.size(); ++i) cluster.assign(id, slots[i], std::move(hands[i]));
   cluster.explain(id, fmt::format("dealt {} executors in task order over {} new workers",
                                   executors.size(), hands.size()));

@@ -21,7 +21,8 @@ std::string find_flaw(const Snapshot& snapshot, const Decisions& decisions) {
       if (executors.empty()) return fmt::format("slot {} has no executor", name);
       for (const model::Executor executor : executors) {
         if (unplaced.erase(executor) == 1) continue;
-        return fmt::format("executor {} of '{}' is unknown or placed twice", to_string(executor), id);
+        return fmt::format("executor {} of '{}' is unknown or placed twice", to_string(executor),
+                           id);
       }
     }
     if (!unplaced.empty() && decision->second.status != Status::unscheduled) {

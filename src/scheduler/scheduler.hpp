@@ -17,7 +17,8 @@ struct Snapshot {
     int workers = 1;
     /// Any disjoint ranges. A scheduler never derives them.
     std::vector<model::Executor> executors;
-    /// The live executors only. A slot may be on a supervisor that is missing, or not list the port.
+    /// The live executors only. A slot may be on a supervisor that is missing, or not list the
+    /// port.
     model::Assignment assignment;
   };
 

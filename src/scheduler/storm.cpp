@@ -37,8 +37,9 @@ Decisions schedule_storm(const Snapshot& snapshot) {
                                 slots_can_reassign(cluster, id) + cluster.available_count());
     if (target > std::ssize(cluster.held(id)) || !cluster.unassigned(id).empty()) {
       for (const model::Slot& slot : bad_slots(cluster, id, target)) {
-        cluster.explain(id, fmt::format("freed {}: its size does not fit an even division over {} workers",
-                                        to_string(slot), target));
+        cluster.explain(
+            id, fmt::format("freed {}: its size does not fit an even division over {} workers",
+                            to_string(slot), target));
         cluster.free(id, slot);
       }
     }

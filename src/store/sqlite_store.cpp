@@ -21,12 +21,13 @@ class SqliteStore final : public Store {
 
     const std::string version = execute("PRAGMA user_version").at(0).at(0);
     if (version == "0") {
-      execute("CREATE TABLE IF NOT EXISTS records (folder TEXT, name TEXT, content TEXT NOT NULL, "
-              "PRIMARY KEY (folder, name))");
+      execute(
+          "CREATE TABLE IF NOT EXISTS records (folder TEXT, name TEXT, content TEXT NOT NULL, "
+          "PRIMARY KEY (folder, name))");
       execute(fmt::format("PRAGMA user_version = {}", kFormatVersion));
     } else if (version != kFormatVersion) {
-      throw Error(fmt::format("the store '{}' has format {}, but this version of Gale reads {}", path_,
-                              version, kFormatVersion));
+      throw Error(fmt::format("the store '{}' has format {}, but this version of Gale reads {}",
+                              path_, version, kFormatVersion));
     }
   }
 
@@ -59,13 +60,16 @@ class SqliteStore final : public Store {
  private:
   using Row = std::vector<std::string>;
 
-  std::vector<Row> execute(const std::string& sql, std::initializer_list<std::string_view> texts = {}) {
+  std::vector<Row> execute(const std::string& sql,
+                           std::initializer_list<std::string_view> texts = {}) {
     sqlite3_stmt* prepared = nullptr;
     require(sqlite3_prepare_v2(database_.get(), sql.c_str(), -1, &prepared, nullptr), SQLITE_OK);
-    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement(prepared, sqlite3_finalize);
+    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> statement(prepared,
+                                                                               sqlite3_finalize);
     int parameter = 0;
     for (const std::string_view text : texts) {
-      require(sqlite3_bind_text64(prepared, ++parameter, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8),
+      require(sqlite3_bind_text64(prepared, ++parameter, text.data(), text.size(), SQLITE_STATIC,
+                                  SQLITE_UTF8),
               SQLITE_OK);
     }
 
@@ -93,6 +97,8 @@ class SqliteStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_sqlite(const std::string& path) { return std::make_unique<SqliteStore>(path); }
+std::unique_ptr<Store> open_sqlite(const std::string& path) {
+  return std::make_unique<SqliteStore>(path);
+}
 
 }  // namespace gale::store

@@ -8,7 +8,7 @@ namespace {
 // The first restart is immediate. A worker that keeps dying young waits longer each time.
 constexpr Duration kFirstPause = 50ms;
 constexpr Duration kLongestPause = 10s;
-constexpr Duration kHealthyLife = 10s;
+constexpr Duration kHealthyLife = 2s;
 // A worker ends itself when its grace is over, and says which task was stuck, unless it is frozen.
 constexpr Duration kKillMargin = 2s;
 
@@ -44,7 +44,9 @@ void Supervisor::order(const std::string& topology_id, const model::Orders& orde
   }
 }
 
-void Supervisor::on_message(int port, model::FromWorker message) { report(port, std::move(message)); }
+void Supervisor::on_message(int port, model::FromWorker message) {
+  report(port, std::move(message));
+}
 
 void Supervisor::on_exit(int port, const model::WorkerExit& exit, TimePoint now) {
   after_exit(port, slots_.at(port), exit, now);
@@ -70,9 +72,9 @@ const Supervisor::Topology* Supervisor::wanted_in(int port) const {
 
 void Supervisor::reconcile(int port, Slot& slot, TimePoint now) {
   const Topology* wanted = wanted_in(port);
-  const Tenant tenant = wanted != nullptr
-                            ? Tenant{wanted->deployment.topology_id, wanted->deployment.assignment.version}
-                            : Tenant{};
+  const Tenant tenant = wanted != nullptr ? Tenant{wanted->deployment.topology_id,
+                                                   wanted->deployment.assignment.version}
+                                          : Tenant{};
   const bool has_ended = wanted != nullptr && wanted->orders && wanted->orders->directive.stop;
 
   if (!slot.running) {
@@ -80,7 +82,8 @@ void Supervisor::reconcile(int port, Slot& slot, TimePoint now) {
     if (wanted == nullptr || has_ended) slot.due = kNever;
     if (wanted != nullptr && now >= slot.due) start(port, slot, *wanted, now);
   } else if (!slot.stopping && (slot.tenant != tenant || has_ended)) {
-    const model::Orders eviction{{.stop = true, .grace_seconds = to_seconds(model::kGraceAfterError)}};
+    const model::Orders eviction{
+        {.stop = true, .grace_seconds = to_seconds(model::kGraceAfterError)}};
     const model::Orders& orders = has_ended ? *wanted->orders : eviction;
     ports_.send_to_worker(port, orders);
     slot.stopping = true;
@@ -94,14 +97,17 @@ void Supervisor::reconcile(int port, Slot& slot, TimePoint now) {
 void Supervisor::start(int port, Slot& slot, const Topology& topology, TimePoint now) {
   slot.started_at = now;
   try {
-    report(port, model::WorkerStart{ports_.start_worker(port, topology.deployment.submission.command)});
+    report(port,
+           model::WorkerStart{ports_.start_worker(port, topology.deployment.submission.command)});
   } catch (const Error& error) {
     return after_exit(port, slot, {.error = error.what()}, now);
   }
   slot.running = true;
   slot.due = kNever;
-  ports_.send_to_worker(port, model::Launch{topology.deployment, {setup_.info.id, port},
-                                            next_incarnation_++, setup_.link_secret});
+  ports_.send_to_worker(
+      port,
+      model::Launch{
+          topology.deployment, {setup_.info.id, port}, next_incarnation_++, setup_.link_secret});
 }
 
 void Supervisor::after_exit(int port, Slot& slot, const model::WorkerExit& exit, TimePoint now) {
@@ -114,7 +120,8 @@ void Supervisor::after_exit(int port, Slot& slot, const model::WorkerExit& exit,
 
 void Supervisor::report(int port, model::FromWorker news) {
   const Tenant& tenant = slots_.at(port).tenant;
-  ports_.send_to_nimbus({tenant.topology_id, tenant.version, {setup_.info.id, port}, std::move(news)});
+  ports_.send_to_nimbus(
+      {tenant.topology_id, tenant.version, {setup_.info.id, port}, std::move(news)});
 }
 
 }  // namespace gale::supervisor

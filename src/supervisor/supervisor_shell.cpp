@@ -14,7 +14,8 @@ class SupervisorShell::WorkerProcess {
 
   WorkerProcess(net::EventLoop& loop, const std::vector<std::string>& command, OnMessage on_message,
                 OnExit on_exit)
-      : WorkerProcess(loop, command, net::socket_pair(), std::move(on_message), std::move(on_exit)) {}
+      : WorkerProcess(loop, command, net::socket_pair(), std::move(on_message),
+                      std::move(on_exit)) {}
 
   const ChildProcess& process() const { return process_; }
   void send(const model::ToWorker& message) { channel_.send(to_json(message)); }

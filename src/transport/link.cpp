@@ -54,7 +54,7 @@ void Link::on_connected() {
       .on_frame =
           [this](std::string_view frame) {
             const auto hello = decode_hello(frame, context_.password);
-            hello && is_current(*hello) ? attach(*hello) : drop("a stranger answered");
+            hello&& is_current(*hello) ? attach(*hello) : drop("a stranger answered");
           },
       .on_end = [this](net::Channel::End) { drop("it refused the connection"); }};
   channel_ = std::make_unique<net::Channel>(std::move(dialling_).value(), kMaxHelloBytes,
@@ -108,7 +108,8 @@ bool Link::on_frame(std::string_view frame) {
 }
 
 bool Link::on_heartbeat(std::string_view frame) {
-  if (frame.size() < sizeof(std::uint64_t) || frame.size() % sizeof(std::uint32_t) != 0) return false;
+  if (frame.size() < sizeof(std::uint64_t) || frame.size() % sizeof(std::uint32_t) != 0)
+    return false;
   const auto broken_links = load<std::uint64_t>(frame.data());
   if (std::exchange(peer_broken_links_, broken_links) < broken_links) {
     context_.on_loss(false, fmt::format("a link of worker {} broke", peer_name_));

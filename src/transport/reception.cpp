@@ -12,7 +12,8 @@ Reception::Reception(LinkContext& context, const std::string& address, std::size
     : context_(context),
       max_callers_(peers + kMaxStrangers),
       admit_(std::move(admit)),
-      listener_(context.loop, address, 0, [this](net::Socket socket) { greet(std::move(socket)); }) {}
+      listener_(context.loop, address, 0,
+                [this](net::Socket socket) { greet(std::move(socket)); }) {}
 
 void Reception::greet(net::Socket socket) {
   if (callers_.size() == max_callers_) refuse(callers_.begin());

@@ -61,7 +61,8 @@ Transport::~Transport() { loop_.stop(); }
 void Transport::set_peers(std::map<std::size_t, model::Endpoint> peers) {
   loop_.post([this, peers = std::move(peers)] {
     for (const auto& [peer, link] : links_) {
-      if (const auto known = peers.find(peer); known != peers.end()) link->set_endpoint(known->second);
+      if (const auto known = peers.find(peer); known != peers.end())
+        link->set_endpoint(known->second);
     }
   });
 }

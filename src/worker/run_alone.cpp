@@ -20,7 +20,8 @@ class LoneRun {
         job_(topology_, 1),
         timer_(loop_, [this] { step([&](TimePoint now) { job_.on_tick(now); }); }),
         interrupts_(
-            loop_, [this](int status) { step([&](TimePoint now) { job_.interrupt(status, now); }); },
+            loop_,
+            [this](int status) { step([&](TimePoint now) { job_.interrupt(status, now); }); },
             [](int status) { std::_Exit(status); }),
         worker_(loop_, blueprint, topology_, files_.locations(),
                 {.on_state =

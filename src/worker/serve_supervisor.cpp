@@ -53,11 +53,12 @@ class SupervisedRun {
       return;
     }
     send(worker_->endpoint());
-    send_stats();
   }
 
   void on_state(const model::WorkerState& state) {
     has_fault_ = state.fault.has_value();
+    // Progress is measured from where the spouts start.
+    if (state.started && !std::exchange(has_started_, true)) send_stats();
     send(state);
   }
 
@@ -73,8 +74,10 @@ class SupervisedRun {
     if (!worker_) return;
     model::WorkerStats stats = worker_->stats();
     std::int64_t tasks = 0;
-    for (const model::ExecutorStats& executor : stats.executors) tasks += std::ssize(executor.tasks);
-    stats_timer_.set(steady_now() + std::clamp(tasks * kStatsPeriodPerTask, kLeastStatsPeriod, kMostStatsPeriod));
+    for (const model::ExecutorStats& executor : stats.executors)
+      tasks += std::ssize(executor.tasks);
+    stats_timer_.set(steady_now() +
+                     std::clamp(tasks * kStatsPeriodPerTask, kLeastStatsPeriod, kMostStatsPeriod));
     // A supervisor that is suspended must not make reports pile up here.
     if (stats == sent_stats_ || channel_.unsent_bytes() > kMaxUnsentBytes) return;
     send(stats);
@@ -96,6 +99,7 @@ class SupervisedRun {
   net::Channel channel_;
   net::Timer stats_timer_;
   model::WorkerStats sent_stats_;
+  bool has_started_ = false;
   bool has_fault_ = false;
   bool is_stuck_ = false;
   std::optional<int> exit_status_;  // once all has been said

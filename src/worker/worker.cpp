@@ -15,8 +15,10 @@ model::TopologySpec resolve_as_submitted(const model::Blueprint& blueprint,
   model::TopologySpec own = model::resolve(blueprint.spec, submission.overrides);
   const std::string difference = model::difference(submission.topology, own);
   if (difference.empty()) return own;
-  throw Error(fmt::format("a worker built another topology than the one that was submitted: {}. "
-                          "main() must build the same one every time", difference));
+  throw Error(
+      fmt::format("a worker built another topology than the one that was submitted: {}. "
+                  "main() must build the same one every time",
+                  difference));
 }
 
 engine::Placement placement_of(const model::TopologySpec& topology, const model::Launch& launch) {
@@ -38,13 +40,15 @@ engine::Placement placement_of(const model::TopologySpec& topology, const model:
 
 Worker::Worker(net::EventLoop& loop, Handlers handlers)
     : loop_(loop), handlers_(std::move(handlers)), grace_timer_(loop, [this] {
-        report_stop(fmt::format("{} did not stop in time", fmt::join(engine_->still_running(), ", ")));
+        report_stop(
+            fmt::format("{} did not stop in time", fmt::join(engine_->still_running(), ", ")));
       }) {}
 
-Worker::Worker(net::EventLoop& loop, const model::Blueprint& blueprint, model::TopologySpec topology,
-               model::FileLocations files, Handlers handlers)
+Worker::Worker(net::EventLoop& loop, const model::Blueprint& blueprint,
+               model::TopologySpec topology, model::FileLocations files, Handlers handlers)
     : Worker(loop, std::move(handlers)) {
-  make_engine({.blueprint = &blueprint, .topology = std::move(topology), .files = std::move(files)});
+  make_engine(
+      {.blueprint = &blueprint, .topology = std::move(topology), .files = std::move(files)});
   engine_->start();
 }
 
@@ -67,8 +71,8 @@ Worker::Worker(net::EventLoop& loop, const model::Blueprint& blueprint, const mo
         transport::Transport::Setup{
             .worker_names = std::move(names),
             .incarnation = launch.incarnation,
-            .password = fmt::format("{} {} {}", deployment.topology_id, deployment.assignment.version,
-                                    launch.link_secret),
+            .password = fmt::format("{} {} {}", deployment.topology_id,
+                                    deployment.assignment.version, launch.link_secret),
             .on_change = [this] { schedule_review(); },
             .on_loss = [this](const std::string& reason) { engine_->on_loss(reason); }});
     endpoint_ = transport_->endpoint();

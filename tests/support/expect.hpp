@@ -29,4 +29,16 @@ std::string error_of(const auto& action) {
   return true;
 }
 
+/// Waits for a count to rise from 0 and then to stand still for a while, and returns it. Use it to
+/// let queues fill: a busy machine can make it return early, but never with too much.
+auto settled_value(const auto& count) {
+  auto last = count();
+  for (;;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    const auto current = count();
+    if (current > 0 && current == last) return current;
+    last = current;
+  }
+}
+
 }  // namespace gale::test
