@@ -43,7 +43,7 @@ class Held {
   /// holding it. Answering it then does nothing.
   bool expired() const;
   /// Starts its message timeout again. Only on its task's thread.
-  void reset_timeout();
+  void reset_timeout() const;
 
   /// For the engine. Throws `Error` if consumed.
   engine::HeldTuple& unanswered(std::string_view action) const;

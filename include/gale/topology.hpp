@@ -69,16 +69,15 @@ class ComponentBuilder {
   /// A hint for schedulers: the cores that the whole component keeps busy.
   Self& load(double cores);
 
- protected:
+ private:
+  friend Self;
+  friend class Topology;
+
   ComponentBuilder(model::Blueprint& blueprint, std::size_t index)
       : blueprint_(&blueprint), index_(index) {}
 
   model::Blueprint& blueprint() { return *blueprint_; }
   model::Component& component();
-
- private:
-  friend class Topology;
-
   void note_argument(const auto& /*argument*/) {}
   void note_argument(const File& file);
 

@@ -56,6 +56,11 @@ void write_all(int fd, std::string_view bytes, std::string_view name) {
   }
 }
 
+bool has_lost_its_reader(int fd) {
+  pollfd watched{.fd = fd};
+  return ::poll(&watched, 1, 0) == 1;
+}
+
 std::size_t read_at(int fd, std::span<char> into, std::uint64_t offset, std::string_view name) {
   const ssize_t count =
       TEMP_FAILURE_RETRY(::pread(fd, into.data(), into.size(), static_cast<off_t>(offset)));

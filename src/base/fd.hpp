@@ -40,6 +40,9 @@ std::string read_all(int fd, std::size_t limit, std::string_view name);
 /// Writes all of `bytes`, however long that takes. An `Error` calls the file `name`.
 void write_all(int fd, std::string_view bytes, std::string_view name);
 
+/// Whether `fd` is a pipe or socket that nobody reads any more.
+bool has_lost_its_reader(int fd);
+
 /// Reads at `offset`, and returns 0 only at the end of the file. An `Error` calls it `name`.
 std::size_t read_at(int fd, std::span<char> into, std::uint64_t offset, std::string_view name);
 

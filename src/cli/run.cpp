@@ -1,6 +1,7 @@
 #include "cli/run.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <ctime>
 #include <numeric>
@@ -59,10 +60,8 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
             },
             [this](int status) { leave(status); }),
         supervisor_(loop_, {local_supervisor(submission.topology), random_token()},
-                    [this](model::WorkerNews news) {
-                      loop_.post([this, news = std::move(news)] {
-                        step([&](TimePoint now) { nimbus_.on_news(news, now); });
-                      });
+                    [this](const model::WorkerNews& news) {
+                      loop_.post([this, news] { on_news(news); });
                     }) {
     nimbus_.on_supervisor_joined(local_supervisor(submission.topology), start_);
     id_ = nimbus_.submit(std::move(submission), std::time(nullptr), start_);
@@ -78,6 +77,15 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
   void step(const std::function<void(TimePoint)>& event) {
     event(steady_now());
     nimbus_timer_.set(nimbus_.deadline());
+  }
+
+  void on_news(const model::WorkerNews& news) {
+    // As after `| head`: a new worker would only find the same.
+    const auto* exit = std::get_if<model::WorkerExit>(&news.news);
+    if (exit != nullptr && exit->signal == SIGPIPE && has_lost_its_reader(STDOUT_FILENO)) {
+      return leave(128 + SIGPIPE);
+    }
+    step([&](TimePoint now) { nimbus_.on_news(news, now); });
   }
 
   void assign(const std::string& /*supervisor*/,

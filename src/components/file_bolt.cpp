@@ -1,7 +1,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -17,14 +19,29 @@ constexpr std::size_t kBatchBytes = 64 << 10;
 
 // A value must not be able to start a line or, where there are several, a column.
 void append_text(std::string& line, std::string_view text, bool has_columns) {
-  for (;;) {
-    const std::size_t special =
-        std::min(text.find('\n'), has_columns ? text.find('\t') : text.npos);
-    line += text.substr(0, special);
-    if (special == std::string_view::npos) return;
-    line += text[special] == '\n' ? "\\n" : "\\t";
-    text.remove_prefix(special + 1);
+  const auto contains = [&](char special) { return text.find(special) != std::string_view::npos; };
+  if (!contains('\n') && !(has_columns && contains('\t'))) {
+    line += text;
+    return;
   }
+  for (const char byte : text) {
+    if (byte == '\n' || (byte == '\t' && has_columns)) {
+      line += byte == '\n' ? "\\n" : "\\t";
+    } else {
+      line += byte;
+    }
+  }
+}
+
+/// A pipe takes a small write whole or not at all, so a worker that is killed tears no line.
+std::string_view first_lines_for_a_pipe(std::string_view lines) {
+  const std::size_t last = lines.rfind('\n', PIPE_BUF - 1);
+  return lines.substr(0, (last != std::string_view::npos ? last : lines.find('\n')) + 1);
+}
+
+bool is_pipe(int fd) {
+  struct stat status{};
+  return ::fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 void append_line(std::string& lines, const Tuple& tuple) {
@@ -80,6 +97,8 @@ class FileBolt::Writing {
       : context_(context),
         name_(path == "-" ? "standard output" : fmt::format("'{}'", path)),
         file_(path == "-" ? Fd() : Fd::open(path, O_WRONLY | O_CREAT | O_APPEND)),
+        fd_(file_ ? file_.get() : STDOUT_FILENO),
+        is_pipe_(is_pipe(fd_)),
         mutex_(WriteTurn::mutex_for(path)) {}
 
   void add(const Tuple& in, Output& out) {
@@ -93,9 +112,12 @@ class FileBolt::Writing {
     if (held_.empty()) return;
     try {
       context_.blocking([&] {
-        const int fd = file_ ? file_.get() : STDOUT_FILENO;
-        const WriteTurn turn(fd, mutex_);
-        write_all(fd, lines_, name_);
+        const WriteTurn turn(fd_, mutex_);
+        for (std::string_view rest = lines_; !rest.empty();) {
+          const std::string_view piece = is_pipe_ ? first_lines_for_a_pipe(rest) : rest;
+          write_all(fd_, piece, name_);
+          rest.remove_prefix(piece.size());
+        }
       });
       for (Held& held : held_) held.ack();
     } catch (const Error& error) {
@@ -110,6 +132,8 @@ class FileBolt::Writing {
   Context& context_;
   std::string name_;
   Fd file_;
+  int fd_;
+  bool is_pipe_;
   std::mutex& mutex_;
   std::string lines_;
   std::vector<Held> held_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/text.hpp"
 #include "components/input_files.hpp"
@@ -14,7 +15,7 @@ namespace gale {
 using components::Line;
 using components::LineReader;
 
-/// A line's id is its offset, and a replay reads it again, so no line is kept in memory.
+/// A line's id is its number in this task's life. Only its offset is kept: a replay reads it again.
 class LineSpout::Reading {
  public:
   Reading(Context& context, const File& file)
@@ -34,25 +35,25 @@ class LineSpout::Reading {
 
   Next next(SpoutOutput& out) {
     if (retries_.is_waiting() && replay(out)) return Next::more();
-    const Line line = retries_.is_swamped() ? Line{Line::Status::not_yet} : lines_.next();
+    const bool may_read = !retries_.is_swamped() && offsets_.size() < kMaxLinesAhead;
+    const Line line = may_read ? lines_.next() : Line{Line::Status::not_yet};
     if (line.status == Line::Status::found) {
-      count_as_open(line.offset);
-      out.emit(line.offset, line.text);
+      offsets_.push_back(line.offset);
+      out.emit(next_id_++, line.text);
       return Next::more();
     }
     if (const auto wait = retries_.wait()) return Next::after(*wait);
     return line.status == Line::Status::ended ? Next::done() : Next::idle();
   }
 
-  void ack(MessageId offset) {
-    retries_.on_ack(offset);
-    const auto block = std::prev(open_blocks_.upper_bound(offset));
-    if (--block->second > 0) return;
-    open_blocks_.erase(block);
+  void ack(MessageId id) {
+    retries_.on_ack(id);
+    offset_of(id) = kAcked;
+    for (; oldest_id_ != next_id_ && offsets_.front() == kAcked; ++oldest_id_) offsets_.pop_front();
     if (spool_) spool_->release(acked_offset());
   }
 
-  void fail(MessageId offset, const Failure& why) { retries_.on_fail(offset, why); }
+  void fail(MessageId id, const Failure& why) { retries_.on_fail(id, why); }
 
   Positions positions() const { return {{split_, static_cast<std::int64_t>(acked_offset())}}; }
 
@@ -63,6 +64,9 @@ class LineSpout::Reading {
   }
 
  private:
+  static constexpr std::uint64_t kAcked = UINT64_MAX;
+  static constexpr std::size_t kMaxLinesAhead = 8'000'000;
+
   std::optional<std::size_t> read(std::span<char> into, std::uint64_t offset) {
     if (!spool_) return read_at(fd_.get(), into, offset, name_);
     spool_->release(acked_offset());  // a task that only passes over a long line acks nothing
@@ -72,7 +76,7 @@ class LineSpout::Reading {
   bool replay(SpoutOutput& out) {
     const auto due = retries_.take_due();
     if (!due) return false;
-    const Line line = replays_.at(due->id);
+    const Line line = replays_.at(offset_of(due->id));
     if (line.status != Line::Status::found) {
       throw Error(fmt::format("{} has become shorter, so a line cannot be replayed", name_));
     }
@@ -86,19 +90,14 @@ class LineSpout::Reading {
     return true;
   }
 
-  void count_as_open(std::uint64_t offset) {
-    constexpr std::uint64_t kBlock = LineReader::kBlockBytes;
-    if (open_blocks_.empty() || open_blocks_.rbegin()->first / kBlock != offset / kBlock) {
-      open_blocks_.emplace_hint(open_blocks_.end(), offset, 0);
-    }
-    ++open_blocks_.rbegin()->second;
-  }
+  std::uint64_t& offset_of(MessageId id) { return offsets_[id - oldest_id_]; }
 
   std::uint64_t acked_offset() const {
-    return open_blocks_.empty() ? lines_.position() : open_blocks_.begin()->first;
+    return offsets_.empty() ? lines_.position() : offsets_.front();
   }
 
-  std::string describe(MessageId offset) {
+  std::string describe(MessageId id) {
+    const std::uint64_t offset = offset_of(id);
     if (spool_) return fmt::format("the line at byte {} of {}", format_count(offset), name_);
     std::uint64_t number = 1;
     for (Line line = replays_.at(0); line.status == Line::Status::found && line.offset < offset;
@@ -115,8 +114,10 @@ class LineSpout::Reading {
   LineReader lines_;
   LineReader replays_;
   components::Retries retries_;
-  // The number of lines not yet acked in each block, under an offset that none of them is before.
-  std::map<std::uint64_t, std::size_t> open_blocks_;
+  // From the oldest line that is not acked.
+  std::deque<std::uint64_t> offsets_;
+  MessageId oldest_id_ = 0;
+  MessageId next_id_ = 0;
 };
 
 LineSpout::LineSpout(File file) : file_(std::move(file)) {}

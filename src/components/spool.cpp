@@ -160,6 +160,8 @@ std::optional<std::size_t> SpoolReader::read(std::span<char> into, std::uint64_t
   throw_errno(fmt::format("cannot read {}", name));
 }
 
-void SpoolReader::release(std::uint64_t offset) { own_.acked.store(offset); }
+void SpoolReader::release(std::uint64_t offset) {
+  own_.acked.store(offset, std::memory_order_release);
+}
 
 }  // namespace gale::components

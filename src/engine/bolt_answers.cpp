@@ -137,7 +137,10 @@ TimePoint BoltExecutor::expire_overdue(TimePoint now) {
     const Answer timed_out{
         Failure::Cause::timed_out,
         "held for over " + format_duration(component().settings.message_timeout)};
-    while (held_.next_deadline() <= now - blocked_time()) expire(held_.oldest(), timed_out);
+    while (held_.next_deadline() <= now - blocked_time()) {
+      HeldTuple& tuple = held_.oldest();
+      tuple.answer_is_posted.load() ? reset_timeout(tuple) : expire(tuple, timed_out);
+    }
   }
   return later(held_.next_deadline(), blocked_time());
 }

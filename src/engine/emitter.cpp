@@ -31,8 +31,8 @@ Emitter::Emitter(Host& host, std::size_t executor, Wait wait)
       back_lanes_.push_back(lane);
     }
   }
-  hard_limit_ = plan.settings().loop_max_bytes / std::max<std::int64_t>(1, std::ssize(back_lanes_));
-  soft_limit_ = std::min(kMostSoftLimit, hard_limit_ / 16);
+  lane_share_ = plan.settings().loop_max_bytes / std::max<std::int64_t>(1, std::ssize(back_lanes_));
+  soft_limit_ = std::min(kMostSoftLimit, lane_share_ / 16);
 }
 
 void Emitter::connect() {
@@ -181,7 +181,10 @@ bool Emitter::admit_to_loop(Lane& lane) {
   if (overdraft > soft_limit_ && !std::exchange(complaining_, true)) {
     host_.fabric().loop_pressure().complain(component_.loop.value(), true);
   }
-  return overdraft < hard_limit_;
+  if (overdraft < lane_share_) return true;
+  std::int64_t total = 0;
+  for (const Lane* back_lane : back_lanes_) total -= std::min<std::int64_t>(back_lane->credit(), 0);
+  return total < component_.settings.loop_max_bytes;
 }
 
 void Emitter::review_loop_pressure() {

@@ -50,7 +50,7 @@ class Emitter {
 
   std::vector<Lane*> back_lanes_;
   std::int64_t soft_limit_ = 0;  // of each of those, past its credit
-  std::int64_t hard_limit_ = 0;
+  std::int64_t lane_share_ = 0;  // of the hard limit
   bool complaining_ = false;
 
   std::vector<Delivery> deliveries_;

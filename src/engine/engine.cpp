@@ -36,6 +36,8 @@ void Engine::keep_watch(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const TimePoint due = steady_now() + watchdog_->period();
     while (steady_now() < due && !stop.stop_requested()) bell.sleep(due);
+    // A component that has turned slow is still in a batch that was sized for its old speed.
+    for (const auto& executor : executors_) executor->mailbox()->call_attention();
     watchdog_->look();
   }
 }

@@ -84,11 +84,10 @@ void Executor::open() {
 TimePoint Executor::turn() {
   const OwnThread scope(*this);
   TimePoint now = host_.now();
-  bool called = false;
-  for (Mailbox::Letter& letter : mailbox_->take()) {
-    run_letter(letter);
-    called = true;
-  }
+  letters_ = mailbox_->take();
+  bool called = !letters_.empty();
+  for (Mailbox::Letter& letter : letters_) run_letter(letter);
+  letters_.clear();
   if (timers_.next_due() <= now) {
     timers_.run_due(now, [this](Mailbox::Letter& letter) { run_letter(letter); });
     called = true;
@@ -111,6 +110,7 @@ TimePoint Executor::turn() {
 
 void Executor::close() {
   mailbox_->close();
+  letters_.clear();
   {
     const OwnThread scope(*this);
     for (const auto& task : tasks_) close_task(*task);

@@ -121,6 +121,8 @@ class Executor {
   const Plan::Component& component_;
   model::Executor range_;
   std::shared_ptr<Mailbox> mailbox_;
+  // Those of a turn that is cancelled must last until `close`: they may own held tuples.
+  std::vector<Mailbox::Letter> letters_;
   Emitter emitter_;
   Timers timers_;
   TimePoint publish_due_ = kNever;

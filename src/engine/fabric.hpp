@@ -12,6 +12,7 @@
 
 namespace gale::engine {
 
+// NOLINTNEXTLINE(performance-enum-size): a LaneId goes on the wire, so it must have no padding
 enum class LaneKind : std::uint32_t {
   tuples,
   acks,    // from a bolt's executor to a ledger's; never blocks

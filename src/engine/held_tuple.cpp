@@ -21,9 +21,9 @@ HeldTuple::Pointer HeldTuple::copy_of(std::string_view record, const detail::Sch
   return Pointer(new (memory) HeldTuple(holder, schema, source, body_offset));
 }
 
-void HeldTuple::Deleter::operator()(HeldTuple* tuple) const {
-  tuple->~HeldTuple();
-  ::operator delete(tuple);
+void HeldTuple::Deleter::operator()(HeldTuple* held) const {
+  held->~HeldTuple();
+  ::operator delete(held);
 }
 
 void HeldList::append(HeldTuple& tuple, TimePoint deadline) {
@@ -57,6 +57,7 @@ void answer(HeldTuple::Pointer tuple, BoltExecutor::Answer verdict) {
     executor->answer(*tuple, std::move(verdict));
     return;
   }
+  tuple->answer_is_posted.store(true);
   const auto mailbox = tuple->mailbox;
   mailbox->post({nullptr, [tuple = std::move(tuple), verdict = std::move(verdict)]() mutable {
                    executor_if_at_home(*tuple)->answer(*tuple, std::move(verdict));
@@ -90,7 +91,7 @@ void Held::fail(std::string_view reason) {
 
 void Held::drop() noexcept { answer(HeldTuple::Pointer(tuple_), {Failure::Cause::dropped}); }
 
-void Held::reset_timeout() {
+void Held::reset_timeout() const {
   HeldTuple& tuple = unanswered("reset the timeout of");
   BoltExecutor* executor = executor_if_at_home(tuple);
   if (executor == nullptr) throw Error("reset_timeout() belongs on the task's thread; use post()");

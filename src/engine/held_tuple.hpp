@@ -15,7 +15,7 @@ namespace gale::engine {
 class HeldTuple {
  public:
   struct Deleter {
-    void operator()(HeldTuple* tuple) const;
+    void operator()(HeldTuple* held) const;
   };
   using Pointer = std::unique_ptr<HeldTuple, Deleter>;
 
@@ -29,6 +29,7 @@ class HeldTuple {
   const Tuple tuple;
   std::uint64_t children = 0;
   std::atomic<bool> expired{false};
+  std::atomic<bool> answer_is_posted{false};
 
  private:
   friend class HeldList;

@@ -40,7 +40,10 @@ class Ledger : public detail::LedgerSlots {
 
   /// Both ignore a tree that has ended.
   void ack(std::uint64_t root, std::uint64_t bits) {
-    if (Slot* slot = find(root); slot != nullptr && (slot->pending ^= bits) == 0) close(*slot, 0);
+    Slot* const slot = find(root);
+    if (slot == nullptr) return;
+    slot->pending ^= bits;
+    if (slot->pending == 0) close(*slot, 0);
   }
   void fail(std::uint64_t root, Failure failure);
   void fail_all(Failure failure);

@@ -38,7 +38,13 @@ void detail::emit_general(const Address& address, const Anchoring& anchoring,
 
 detail::Room detail::make_room(const Address& address, const Target& wanted, std::size_t size) {
   auto& route = static_cast<engine::Route&>(*address.outlet->picker);
-  return task_of(address).executor().emitter().make_room(route, wanted, size);
+  try {
+    return task_of(address).executor().emitter().make_room(route, wanted, size);
+  } catch (...) {
+    // Should the bolt swallow this, its input must still not count as processed.
+    address.port->children ^= address.port->new_edge();
+    throw;
+  }
 }
 
 detail::Address detail::stream_address(const Address& address, std::string_view stream) {

@@ -14,8 +14,6 @@ void Watchdog::look() {
     BoltExecutor& executor = *watched.executor;
     const BoltExecutor::Call call = executor.current_call();
     if (call.task == nullptr) continue;
-    // A bolt that has turned slow is still in a batch that was sized for its old speed.
-    executor.mailbox()->call_attention();
 
     if (call.number != watched.call) {
       watched = {&executor, call.number};

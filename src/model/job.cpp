@@ -113,7 +113,7 @@ void Job::interrupt(int exit_status, TimePoint now) {
 }
 
 void Job::end(Outcome outcome) {
-  if (outcome_ && outcome_->exit_status != 0) return;
+  if (outcome_ && !outcome_->message.empty()) return;
   outcome_ = std::move(outcome);
   directive_.active = false;
   directive_.stop = true;

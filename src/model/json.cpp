@@ -180,13 +180,18 @@ std::string dump(const Json& json) {
   }
 }
 
+// The parser takes any depth, but all that walks its result recurses.
+void check_depth(const Json& json, int depth) {
+  if (!json.is_structured()) return;
+  if (depth == kMaxJsonDepth)
+    throw Error(fmt::format("JSON is nested more than {} deep", kMaxJsonDepth));
+  for (const Json& item : json) check_depth(item, depth + 1);
+}
+
 Json parse(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxJsonDepth) {
-      throw Error(fmt::format("JSON is nested more than {} deep", kMaxJsonDepth));
-    }
-    return true;
-  });
+  Json json = Json::parse(text);
+  check_depth(json, 0);
+  return json;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace gale::net {
 /// then its bytes. A handler may destroy the channel.
 class Channel {
  public:
-  enum class End {
+  enum class End : std::uint8_t {
     closed,     // between two frames
     cut_off,    // in the middle of a frame
     oversized,  // the peer announced a frame over the limit

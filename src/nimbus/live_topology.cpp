@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 
 namespace gale::nimbus {
 
@@ -63,8 +62,6 @@ std::string LiveTopology::on_exit(const model::Slot& slot, Worker& worker,
   if (!job_.outcome()) retired_.forget_levels();
   if (was_expected) return "";
 
-  // Whoever read the output has gone, as with `| head`, and a new worker would find the same.
-  if (exit.signal == SIGPIPE) job_.end({128 + SIGPIPE, ""});
   job_.on_worker_lost(worker.index, what, now);
   return job_.outcome() ? "" : what + "; restarting it";
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -15,6 +16,8 @@ namespace {
 constexpr Duration kLeastStatsPeriod = 250ms;
 constexpr Duration kMostStatsPeriod = 2s;
 constexpr Duration kStatsPeriodPerTask = 1ms;
+// A SIGTERM for the whole process group reaches workers before the order to drain that it causes.
+constexpr Duration kTerminateDelay = 1s;
 
 class SupervisedRun {
  public:
@@ -25,7 +28,10 @@ class SupervisedRun {
                   // Nobody is left who could use or end this worker.
                   .on_end = [](net::Channel::End) { std::_Exit(1); },
                   .on_sent = [this] { leave_if_done(); }}),
-        stats_timer_(loop_, [this] { send_stats(); }) {}
+        stats_timer_(loop_, [this] { send_stats(); }),
+        terminate_timer_(loop_, [this] { terminate_unless_ending(); }),
+        terminate_signal_(loop_, {SIGTERM},
+                          [this](int) { terminate_timer_.set(steady_now() + kTerminateDelay); }) {}
 
   int run() {
     loop_.run();
@@ -38,8 +44,16 @@ class SupervisedRun {
     if (const auto* launch = std::get_if<model::Launch>(&message)) {
       start(*launch);
     } else if (worker_) {
+      const model::Directive& directive = std::get<model::Orders>(message).directive;
+      is_ending_ = directive.stop || (directive.open && !directive.active);
       worker_->obey(std::get<model::Orders>(std::move(message)));
     }
+  }
+
+  void terminate_unless_ending() const {
+    if (is_ending_) return;
+    static_cast<void>(std::signal(SIGTERM, SIG_DFL));
+    static_cast<void>(std::raise(SIGTERM));
   }
 
   void start(const model::Launch& launch) {
@@ -98,7 +112,10 @@ class SupervisedRun {
   net::EventLoop loop_;
   net::Channel channel_;
   net::Timer stats_timer_;
+  net::Timer terminate_timer_;
+  net::Signals terminate_signal_;
   model::WorkerStats sent_stats_;
+  bool is_ending_ = false;
   bool has_started_ = false;
   bool has_fault_ = false;
   bool is_stuck_ = false;

@@ -29,6 +29,15 @@ TEST_P(Running, CtrlCDrainsAndExits130) {
               testing::AllOf(HasSubstr("draining"), testing::Not(HasSubstr("error"))));
 }
 
+TEST_P(Running, SigtermToTheWholeGroupDrainsToo) {
+  Program program(command(scenario("copy", "-")));
+  program.write_input("first\n");
+  ASSERT_TRUE(eventually_prints(program, "first\n"));
+  ::kill(-program.pid(), SIGTERM);
+  EXPECT_EQ(program.wait(), 143);
+  EXPECT_THAT(program.errors(), testing::Not(HasSubstr("error")));
+}
+
 TEST_P(Running, ASecondCtrlCStopsAtOnce) {
   Program program(command(scenario("copy", dir.write("f", "hang\n"))));
   ASSERT_TRUE(eventually_prints(program, "hanging"));
@@ -73,6 +82,18 @@ TEST_F(GaleRun, NoWorkerOutlivesAKill) {
   ::kill(workers[0], SIGSTOP);
   ::kill(program.pid(), SIGKILL);
   EXPECT_TRUE(eventually([&] { return std::ranges::none_of(workers, is_alive); }));
+}
+
+TEST_F(GaleRun, AWorkerThatDiesOfAnySignalIsRestarted) {
+  Program program(under_gale(scenario("copy", "-")));
+  std::size_t starts = 2;
+  for (const int signal : {SIGPIPE, SIGTERM}) {
+    ::kill(program.workers(starts++).back(), signal);
+    EXPECT_TRUE(eventually_prints(program, "signal " + std::to_string(signal)));
+  }
+  program.write_input("still here\n");
+  EXPECT_EQ(program.finish(), 0);
+  EXPECT_EQ(program.output(), "still here\n");
 }
 
 TEST_F(GaleRun, ADrainThatCannotEndNamesTheStuckTask) {

@@ -27,7 +27,7 @@ struct LineSpoutTest : ::testing::Test {
   /// Fails "two" and waits for whatever the spout emits next.
   static testing::Emitted fail_two(Tester& tester, Failure::Cause cause = Failure::Cause::threw) {
     tester.take_emitted();
-    tester.fail(4, {cause, 9, "parse", "bad line"});
+    tester.fail(1, {cause, 9, "parse", "bad line"});
     const Next wait = tester.next();
     tester.advance(wait.delay());
     emit_all(tester);
@@ -44,7 +44,7 @@ TEST_F(LineSpoutTest, ReplaysAFailedLineWithBackOff) {
   emit_all(tester);
   EXPECT_THAT(tester.take_values(), ElementsAre(List{"one"}, List{"two"}, List{"three"}));
   for (const Duration delay : {10ms, 20ms, 40ms}) {
-    tester.fail(4);
+    tester.fail(1);
     EXPECT_EQ(tester.next(), Next::after(delay));
     tester.advance(delay);
     emit_all(tester);
@@ -77,17 +77,16 @@ TEST_F(LineSpoutTest, WithNoDeadLetterStreamItStopsTheJob) {
 
 TEST_F(LineSpoutTest, ItsPositionNeverPassesALineThatIsNotAcked) {
   Tester tester({}, file);
-  tester.next();
-  tester.ack(0);
   emit_all(tester);
-  tester.ack(8);
+  tester.ack(0);
+  tester.ack(2);
   EXPECT_THAT(tester.spout().positions(), ElementsAre(Pair("1/1", 4)));
 
   Tester successor({}, file);
   successor.spout().seek(tester.spout().positions());
   emit_all(successor);
   EXPECT_THAT(successor.take_values(), ElementsAre(List{"two"}, List{"three"}));
-  tester.ack(4);
+  tester.ack(1);
   EXPECT_THAT(tester.spout().positions(), ElementsAre(Pair("1/1", 14)));
 }
 
@@ -127,6 +126,13 @@ TEST(FileBolt, AppendsOneLineForEachTupleAndThenAcks) {
   tester.execute("two\nlines\tand a tab", nullptr, List{true, Bytes{"\x01\xff"}});
   EXPECT_EQ(dir.read("out"),
             "old\nback\\slash\t-7\t0.25\ntwo\\nlines\\tand a tab\tnull\t[true,\"01ff\"]\n");
+}
+
+TEST(FileBolt, EscapesAHugeValueInOnePass) {
+  const test::TempDir dir;
+  testing::BoltTester<FileBolt> tester({.input = {"a", "b"}}, dir.path("out"));
+  tester.execute(std::string(20 << 20, '\t'), 1);
+  EXPECT_EQ(dir.read("out").size(), (40 << 20) + 3);
 }
 
 TEST(FileBolt, AFullDiskStopsTheJob) {

@@ -132,6 +132,27 @@ TEST_F(HeldTest, TimesOutUnlessItsTimeoutIsReset) {
   EXPECT_TRUE(tester.acked(kept));
 }
 
+TEST_F(HeldTest, AnAnswerThatIsOnItsWayBeatsTheTimeout) {
+  const auto input = tester.execute(1);
+  Context& context = tester.context();
+  later([&](Output&) { context.after(30s, [&] { std::thread([&] { held[0].ack(); }).join(); }); });
+  tester.advance(30s);
+  EXPECT_TRUE(tester.acked(input));
+}
+
+TEST_F(HeldTest, AnswersAndCallbacksMayBeCancelledInAnyOrder) {
+  tester.execute(1);
+  tester.execute(2);
+  Context& context = tester.context();
+  context.post([&] {
+    context.stop_job("stop");
+    throw Cancelled();
+  });
+  held[0].ack();
+  context.post([owned = std::move(held[1])] { ADD_FAILURE() << "it ran"; });
+  EXPECT_THAT(test::error_of([&] { tester.advance({}); }), HasSubstr("stop"));
+}
+
 // The four ack mistakes. A spout's emit without an id does not compile.
 
 template <class... Ts>

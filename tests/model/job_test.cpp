@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr WorkerState kRunning{.ready = true, .started = true};
+WorkerState running() { return {.ready = true, .started = true}; }
 
 TopologySpec topology(bool bounded, bool with_totals) {
   TopologySpec spec = test::colours(2);
@@ -19,7 +19,7 @@ TopologySpec topology(bool bounded, bool with_totals) {
 }
 
 struct Driven {
-  explicit Driven(const TopologySpec& spec) : job(spec, 2) { say(kRunning); }
+  explicit Driven(const TopologySpec& spec) : job(spec, 2) { say(running()); }
 
   void say(const WorkerState& state) {
     job.on_state(0, state, now);
@@ -37,7 +37,7 @@ struct Driven {
   }
   void crash() {
     job.on_worker_lost(1, "worker b:1 crashed", now);
-    job.on_state(1, kRunning, now);
+    job.on_state(1, running(), now);
   }
   Outcome outcome() const { return job.outcome().value_or(Outcome{-1, "still running"}); }
 
@@ -186,6 +186,14 @@ TEST(Job, OnlyAnEndlessJobThatHasRunOutlastsAFault) {
   Job starting(topology(false, false), 2);
   starting.on_state(0, faulty, {});
   EXPECT_EQ(starting.outcome(), (Outcome{1, "no database"}));
+}
+
+TEST(Job, AFaultWhileClosingIsToldAfterAnInterruptToo) {
+  Driven driven(topology(false, false));
+  driven.job.interrupt(130, driven.now);
+  driven.run_to_end();
+  driven.say({.fault = Fault{"commit failed"}});
+  EXPECT_EQ(driven.outcome(), (Outcome{1, "commit failed"}));
 }
 
 TEST(Job, ACrashWhileClosingSpoilsASuccess) {

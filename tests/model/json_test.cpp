@@ -42,7 +42,8 @@ TEST(Json, RefusesWhatItCannotRead) {
   EXPECT_THAT(error_for(R"({"protocol":1,"orders":{}})"), HasSubstr("'directive' not found"));
   EXPECT_THAT(error_for(R"({"protocol":1})"), HasSubstr("no known kind"));
   EXPECT_THAT(error_for(R"({"protocol":99})"), HasSubstr("speaks protocol 99"));
-  EXPECT_THAT(error_for(std::string(100'000, '[')), HasSubstr("nested more than 100 deep"));
+  EXPECT_THAT(error_for(std::string(100'000, '[') + std::string(100'000, ']')),
+              HasSubstr("nested more than 100 deep"));
 }
 
 TEST(Json, AnArgumentIsJsonOrElseAString) {

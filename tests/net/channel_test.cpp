@@ -42,7 +42,7 @@ TEST(Channel, TellsHowAStreamEnded) {
     End end;
   };
   const std::string whole = "\2\0\0\0hi"s;
-  for (const auto& [bytes, end] : {Case{whole, End::closed}, Case{whole + "\5\0", End::cut_off},
+  for (const auto& [bytes, end] : {Case{whole, End::closed}, Case{whole + "\5\0"s, End::cut_off},
                                    Case{whole + "\5\0\0\0abc"s, End::cut_off},
                                    Case{whole + "\xff\xff\xff\xff", End::oversized}}) {
     const Received received = receive(bytes, 100);

@@ -58,7 +58,7 @@ int Program::finish() {
   return wait();
 }
 
-int Program::wait() {
+int Program::wait() const {
   // The process stays a zombie, so that its id is still its group's when that is killed.
   siginfo_t exit{};
   ::waitid(P_PID, pid_, &exit, WEXITED | WNOWAIT);

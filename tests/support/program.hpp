@@ -26,7 +26,7 @@ class Program {
   /// Closes the input first. Returns the exit status, or minus the signal.
   int finish();
   /// Leaves the input open.
-  int wait();
+  int wait() const;
   /// What a terminal does on Ctrl-C.
   void interrupt() const;
 

@@ -114,6 +114,24 @@ TEST_P(Reliability, ASlowBoltsQueueIsBoundedInTime) {
   EXPECT_LE(longest_queue, 12);  // 100 ms of work
 }
 
+TEST_P(Reliability, ASpoutThatTurnsSlowStillHearsItsAcks) {
+  constexpr std::int64_t kBurst = 100'000;
+  std::int64_t emitted = 0;
+  std::int64_t acked = 0;
+  t.spout<ScriptedSpout>("a", SpoutScript{[&](SpoutOutput& out, Context&) {
+                                            if (acked > kBurst) return Next::done();
+                                            if (emitted >= kBurst)
+                                              std::this_thread::sleep_for(20ms);
+                                            out.emit(0, ++emitted);
+                                            return Next::more();
+                                          },
+                                          [&](MessageId) { ++acked; }})
+      .emits("n");
+  add_bolt(t, "b").shuffle("a");
+  EXPECT_EQ(run_to_end(t), model::Outcome());
+  EXPECT_LT(emitted - kBurst, 100);
+}
+
 TEST_P(Reliability, AStuckTaskStopsNoOtherEdge) {
   Numbers held_up{100'000};
   Numbers free{100'000};

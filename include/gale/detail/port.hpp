@@ -119,7 +119,7 @@ template <Tie kTie, std::size_t N>
 [[gnu::always_inline]] inline bool try_emit(const Address& address, MessageId message,
                                             std::span<const Cell, N> cells) {
   Port& port = *address.port;
-  Outlet& outlet = *address.outlet;
+  const Outlet& outlet = *address.outlet;
   std::uint64_t shape = cells.size();
   const std::size_t count = cells.size();
 #pragma GCC unroll 8
@@ -156,13 +156,11 @@ template <Tie kTie, std::size_t N>
   port.emitted.add();
   if (kTie == Tie::none) port.untracked.add();
   if (tracked) {
-    Anchor anchor{port.root, port.new_edge()};
-    if constexpr (kTie == Tie::new_tree) {
-      anchor.root = port.ledger->open(anchor.edge, message, port.offset);
-    } else {
-      port.children ^= anchor.edge;
-    }
-    store(room.at + sizeof header, anchor);
+    const std::uint64_t edge = port.new_edge();
+    if (kTie == Tie::input) port.children ^= edge;
+    const std::uint64_t root =
+        kTie == Tie::input ? port.root : port.ledger->open(edge, message, port.offset);
+    store(room.at + sizeof header, Anchor{root, edge});
   }
   store(room.at, header);
   pack_body(room.at + body_offset(tracked ? 1 : 0), cells);
