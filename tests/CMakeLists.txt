@@ -28,7 +28,7 @@ function(gale_tests folder)
     add_dependencies(concurrent-tests ${target})
     set(label concurrent)
   endif()
-  gtest_discover_tests(${target} TEST_PREFIX ${folder}. DISCOVERY_TIMEOUT 60
+  gtest_discover_tests(${target} TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
 
@@ -47,7 +47,8 @@ gale_tests(nimbus LINKS gale_nimbus)
 # These run the real programs.
 gale_tests(cli)
 gale_topology(scenarios cli/topologies/scenarios.cpp)
-add_dependencies(cli_tests gale word-count colours scenarios)
+add_dependencies(cli_tests gale word-count colours one-worker scenarios)
+target_compile_definitions(cli_tests PRIVATE EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 
 # The tutorial uses the release build of gale, and builds the library again as a user's project does.
 if(CMAKE_BUILD_TYPE STREQUAL Release)

@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -29,17 +30,33 @@ std::pair<Fd, Fd> make_pipe() {
   return {Fd(ends[0]), Fd(ends[1])};
 }
 
-std::string read_all(int fd, std::size_t limit, std::string_view name) {
-  std::string content;
-  std::array<char, 1 << 14> buffer{};
-  while (const ssize_t count = TEMP_FAILURE_RETRY(::read(fd, buffer.data(), buffer.size()))) {
-    if (count < 0) throw_errno(fmt::format("cannot read {}", name));
-    content.append(buffer.data(), count);
-    if (content.size() > limit) {
-      throw Error(fmt::format("{} is over the limit of {}", name, format_bytes(limit)));
-    }
+bool await_readable(int fd, TimePoint deadline) {
+  pollfd watched{.fd = fd, .events = POLLIN};
+  for (TimePoint now; (now = steady_now()) < deadline;) {
+    const auto patience =
+        std::chrono::ceil<std::chrono::milliseconds>(std::min<Duration>(deadline - now, 1h));
+    if (::poll(&watched, 1, static_cast<int>(patience.count())) > 0) return true;
   }
-  return content;
+  return false;
+}
+
+std::string read_all(int fd, std::size_t limit, std::string_view name) {
+  return read_all(fd, limit, name, kNever).value();
+}
+
+std::optional<std::string> read_all(int fd, std::size_t limit, std::string_view name,
+                                    TimePoint deadline) {
+  std::string content;
+  std::array<char, 1 << 16> buffer{};
+  while (await_readable(fd, deadline)) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(fd, buffer.data(), buffer.size()));
+    if (count < 0) throw_errno(fmt::format("cannot read {}", name));
+    if (count == 0) return content;
+    content.append(buffer.data(), count);
+    if (content.size() > limit)
+      throw Error(fmt::format("{} is over the limit of {}", name, format_bytes(limit)));
+  }
+  return std::nullopt;
 }
 
 void write_all(int fd, std::string_view bytes, std::string_view name) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "gale/basics.hpp"
 
 namespace gale {
 
@@ -34,8 +37,14 @@ class Fd {
 /// The end to read and the end to write, both close-on-exec.
 std::pair<Fd, Fd> make_pipe();
 
+/// Returns false if the deadline comes first.
+bool await_readable(int fd, TimePoint deadline);
+
 /// Reads until the end. Throws `Error`, calling the file `name`, if there is more than `limit`.
 std::string read_all(int fd, std::size_t limit, std::string_view name);
+/// Returns nothing if the deadline comes first.
+std::optional<std::string> read_all(int fd, std::size_t limit, std::string_view name,
+                                    TimePoint deadline);
 
 /// Writes all of `bytes`, however long that takes. An `Error` calls the file `name`.
 void write_all(int fd, std::string_view bytes, std::string_view name);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -64,6 +65,26 @@ std::string suggestion(std::string_view unknown, std::span<const std::string> kn
     return fmt::format("did you mean '{}'?", nearest);
   }
   return abridged(fmt::format("there are: {}", fmt::join(known, ", ")), 200);
+}
+
+std::string describe_exit(int status, int signal) {
+  if (signal == 0) return fmt::format("exited with status {}", status);
+  const char* const name = ::sigdescr_np(signal);
+  return fmt::format("was killed by signal {} ({})", signal, name != nullptr ? name : "?");
+}
+
+std::string format_table(const Table& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += fmt::format("  {:<{}}", row.front(), widths.front());
+    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += '\n';
+  }
+  return text;
 }
 
 std::string format_count(std::uint64_t count) { return fmt::to_string(fmt::group_digits(count)); }

@@ -1,5 +1,6 @@
 #include "cli/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -9,48 +10,64 @@
 #include "base/log.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "cli/describe.hpp"
+#include "cli/drawing.hpp"
 #include "components/input_files.hpp"
-#include "model/json.hpp"
 #include "model/report.hpp"
-#include "model/settings.hpp"
 #include "model/validation.hpp"
 #include "net/interrupts.hpp"
+#include "nimbus/configured_scheduler.hpp"
 #include "nimbus/nimbus.hpp"
+#include "scheduler/from_spec.hpp"
+#include "scheduler/plan_format.hpp"
 #include "supervisor/supervisor_shell.hpp"
 
 namespace gale::cli {
 namespace {
 
 constexpr int kFirstPort = 6700;
+constexpr int kMostFailedRounds = 3;
 // Progress comes often at first, and less so in a job that runs for hours.
 constexpr Duration kLeastProgressPeriod = 500ms;
 constexpr Duration kMostProgressPeriod = 30s;
 
-Config parse_settings(const std::vector<std::string>& settings) {
-  Config config;
-  for (const std::string& setting : settings) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string::npos || equals == 0) {
-      throw Error(fmt::format("-c takes key=value, not '{}'", setting));
-    }
-    config.set(setting.substr(0, equals), model::value_from_argument(setting.substr(equals + 1)));
-  }
-  return config;
-}
-
+/// With a slot for every worker that any scheduler could want.
 model::SupervisorInfo local_supervisor(const model::TopologySpec& topology) {
-  std::vector<int> ports(model::settings_of(topology.config).workers);
+  std::vector<int> ports(model::TaskTable(topology).executors().size());
   std::iota(ports.begin(), ports.end(), kFirstPort);
   return {"local", "localhost", std::move(ports)};
+}
+
+/// A topology's settings may hold passwords, and a file is passed around.
+void save_snapshot(scheduler::Snapshot snapshot, const Fd& file, const std::string& path) {
+  snapshot.config = scheduler::scheduling_keys_of(snapshot.config);
+  for (auto& [id, topology] : snapshot.topologies) {
+    topology.config = scheduler::scheduling_keys_of(topology.config);
+    for (auto& component : topology.components)
+      component.config = scheduler::scheduling_keys_of(component.config);
+  }
+  static_cast<void>(::ftruncate(file.get(), 0) == 0);  // a pipe has nothing to cut
+  write_all(file.get(), write_snapshot(snapshot) + "\n", fmt::format("'{}'", path));
+}
+
+model::Measurements load_measurements(const std::string& path, const model::TopologySpec& spec) {
+  const scheduler::Snapshot snapshot = load_snapshot(path);
+  for (const auto& [id, topology] : snapshot.topologies) {
+    if ((topology.name.empty() ? id : topology.name) == spec.name) return measurements_in(topology);
+  }
+  throw Error(fmt::format("'{}' has no topology named '{}'", path, spec.name));
 }
 
 /// Joins the two state machines by a queue, where a cluster has sockets.
 class EmbeddedCluster final : private nimbus::Nimbus::Ports {
  public:
-  explicit EmbeddedCluster(model::Submission submission)
-      : store_(store::open_sqlite(store::kInMemory)),
-        nimbus_(*store_, scheduler::schedule_storm, *this),
+  /// The topology's settings are the cluster's too.
+  EmbeddedCluster(model::Submission submission, std::string save_path)
+      : save_path_(std::move(save_path)),
+        save_file_(save_path_.empty() ? Fd() : Fd::open(save_path_, O_WRONLY | O_CREAT)),
+        scheduler_name_(nimbus::scheduler_name(submission.topology.config)),
+        store_(store::open_sqlite(store::kInMemory)),
+        nimbus_(*store_, submission.topology.config,
+                nimbus::configured_scheduler(submission.topology.config), *this),
         nimbus_timer_(loop_, [this] { step([&](TimePoint now) { nimbus_.on_tick(now); }); }),
         progress_timer_(loop_, [this] { show_progress(); }),
         interrupts_(
@@ -65,7 +82,7 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
                     }) {
     nimbus_.on_supervisor_joined(local_supervisor(submission.topology), start_);
     id_ = nimbus_.submit(std::move(submission), std::time(nullptr), start_);
-    progress_timer_.set(start_ + kLeastProgressPeriod);
+    nimbus_timer_.set(nimbus_.deadline());
   }
 
   int run() {
@@ -98,17 +115,34 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
     supervisor_.order(topology_id, orders);
   }
 
-  void on_placed(const model::Deployment& deployment) override {
-    const model::TopologySpec& topology = deployment.submission.topology;
-    log::info(fmt::format("placement of {}, with executors as ranges of task ids:", topology.name));
-    log::block(format_placement(topology, deployment.assignment.workers));
+  void on_placed(const std::string& topology_id, const scheduler::Snapshot& snapshot,
+                 const scheduler::Decision& decision) override {
+    const scheduler::Cluster cluster(snapshot);
+    const auto shape = std::ranges::find(cluster.shapes(), topology_id, &scheduler::Shape::id);
+    log::block("gale: " + draw_topology(cluster, *shape, decision, scheduler_name_));
+    if (!std::exchange(is_placed_, true)) progress_timer_.set(steady_now() + kLeastProgressPeriod);
   }
 
-  void on_notice(const std::string& /*topology_id*/, const std::string& notice) override {
-    log::info(notice);
+  // This cluster will never grow, so there is nothing to wait for.
+  void on_unplaced(const std::string& /*topology_id*/, const std::string& reason) override {
+    log::error(fmt::format("the {} scheduler cannot place the topology on this machine: {}",
+                           scheduler_name_, reason));
+    leave(1);
   }
 
-  void on_ended(const nimbus::LiveTopology& topology) override {
+  void on_round_failed(const std::string& reason) override {
+    if (is_placed_ ||
+        (nimbus::is_program(scheduler_name_) && ++failed_rounds_ < kMostFailedRounds)) {
+      return log::warn("a scheduling round failed: " + reason);
+    }
+    log::error("cannot schedule the topology: " + reason);
+    leave(1);
+  }
+
+  void on_notice(const std::string& notice) override { log::info(notice); }
+
+  void on_ended(const nimbus::LiveTopology& topology, TimePoint now) override {
+    if (save_file_) save_snapshot(nimbus_.snapshot(now), save_file_, save_path_);
     if (topology.job().has_started()) {
       log::block(format_summary(topology.deployment().submission.topology, topology.totals(),
                                 steady_now() - start_));
@@ -138,6 +172,11 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
   }
 
   TimePoint start_ = steady_now();
+  std::string save_path_;
+  Fd save_file_;  // opened first, so that a wrong path costs no run
+  std::string scheduler_name_;
+  bool is_placed_ = false;
+  int failed_rounds_ = 0;
   net::EventLoop loop_;
   std::unique_ptr<store::Store> store_;
   nimbus::Nimbus nimbus_;
@@ -154,10 +193,13 @@ class EmbeddedCluster final : private nimbus::Nimbus::Ports {
 }  // namespace
 
 int run(const RunOptions& options) {
-  const Config overrides = parse_settings(options.settings);
+  const Config overrides = options.settings.parse();
   const model::TopologySpec topology = model::resolve(describe(options.command), overrides);
   const components::InputFiles files(topology);
-  return EmbeddedCluster({topology, overrides, options.command, files.locations()}).run();
+  model::Submission submission{topology, overrides, options.command, files.locations()};
+  if (!options.measured.empty())
+    submission.measured = load_measurements(options.measured, topology);
+  return EmbeddedCluster(std::move(submission), options.save).run();
 }
 
 }  // namespace gale::cli

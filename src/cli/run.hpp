@@ -3,10 +3,15 @@
 #include <string>
 #include <vector>
 
+#include "cli/inputs.hpp"
+
 namespace gale::cli {
 
 struct RunOptions {
-  std::vector<std::string> settings;  // each key=value
+  SettingOptions settings;
+  /// Where to write a snapshot with what the run has measured, and where to read one from.
+  std::string save;
+  std::string measured;
   std::vector<std::string> command;
 };
 

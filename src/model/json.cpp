@@ -87,31 +87,36 @@ std::string to_string(const Value& value) {
 
 }  // namespace gale
 
-namespace gale::model {
+namespace gale::placement {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(GroupingKind, {{GroupingKind::shuffle, "shuffle"},
-                                            {GroupingKind::local_or_shuffle, "local-or-shuffle"},
-                                            {GroupingKind::none, "none"},
-                                            {GroupingKind::fields, "fields"},
-                                            {GroupingKind::partial_key, "partial-key"},
-                                            {GroupingKind::all, "all"},
-                                            {GroupingKind::global, "global"},
-                                            {GroupingKind::direct, "direct"},
-                                            {GroupingKind::custom, "custom"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(ComponentKind,
-                             {{ComponentKind::spout, "spout"}, {ComponentKind::bolt, "bolt"}})
+static void to_json(Json& json, GroupingKind grouping) {
+  json = model::kGroupingNames.at(static_cast<std::size_t>(grouping));
+}
+static void from_json(const Json& json, GroupingKind& grouping) {
+  const auto* name = std::ranges::find(model::kGroupingNames, json.get<std::string>());
+  if (name == model::kGroupingNames.end()) throw Error("a control message has an unknown grouping");
+  grouping = static_cast<GroupingKind>(name - model::kGroupingNames.begin());
+}
 
 static void to_json(Json& json, const Executor& executor) {
   json = {executor.first, executor.last};
 }
 static void from_json(const Json& json, Executor& executor) { executor = {json.at(0), json.at(1)}; }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, supervisor, port)
+
+}  // namespace gale::placement
+
+namespace gale::model {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(ComponentKind,
+                             {{ComponentKind::spout, "spout"}, {ComponentKind::bolt, "bolt"}})
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stream, id, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, component, stream, grouping, key, rate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, id, kind, parallelism, load, config, streams, inputs,
                                    expects, files, bounded, has_finish)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopologySpec, name, config, components)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Slot, supervisor, port)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HistogramSummary, count, p50, p99, max)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskStats, task, executed, emitted, untracked, acked, failed,
                                    dropped, errors, last_error, positions, counters, gauges,
@@ -120,7 +125,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExecutorStats, executor, cpu_seconds, blocked
                                    ledger_full, bytes_to, tasks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerStats, peak_resident_bytes, refused_connections, executors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Description, topology)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, topology, overrides, command, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurements, loads, rates)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Submission, topology, overrides, command, files, measured)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssignmentRecord, version, workers, hosts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deployment, topology_id, submission, assignment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, deployment, slot, incarnation, link_secret)
@@ -231,6 +237,16 @@ template Submission from_json(std::string_view);
 template AssignmentRecord from_json(std::string_view);
 template ToWorker from_json(std::string_view);
 template FromWorker from_json(std::string_view);
+
+Value parse_value(std::string_view text) {
+  try {
+    return parse(text).get<Value>();
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw Error(
+        abridged(message.substr(message.find("] ") + 2), 300));  // without the library's code
+  }
+}
 
 Value value_from_argument(std::string_view text) {
   try {

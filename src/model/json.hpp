@@ -18,6 +18,9 @@ std::string to_json(const T& message);
 template <class T>
 T from_json(std::string_view text);
 
+/// Throws `Error`, with the line and column.
+Value parse_value(std::string_view text);
+
 /// Reads `text` as JSON, or else as a string, like Storm's `-c key=value`.
 Value value_from_argument(std::string_view text);
 

@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
+#include "base/text.hpp"
 
 namespace gale::model {
 
 std::string to_string(const WorkerExit& exit) {
   if (!exit.error.empty()) return fmt::format("did not start: {}", exit.error);
-  if (exit.signal == 0) return fmt::format("exited with status {}", exit.status);
-  const char* const name = ::sigdescr_np(exit.signal);
-  return fmt::format("was killed by signal {} ({})", exit.signal, name != nullptr ? name : "?");
+  return describe_exit(exit.status, exit.signal);
 }
 
 }  // namespace gale::model

@@ -35,12 +35,19 @@ struct Description {
 /// By the path that a `gale::File` has.
 using FileLocations = std::map<std::string, FileLocation>;
 
+/// What a run of a topology has shown, by component id. It takes the place of the declared hints.
+struct Measurements {
+  std::map<std::string, double> loads;                          // cores
+  std::map<std::pair<std::string, std::string>, double> rates;  // bytes per second, all copies
+};
+
 /// All that it takes to start a topology's workers.
 struct Submission {
   TopologySpec topology;  // resolved
   Config overrides;
   std::vector<std::string> command;
   FileLocations files;
+  Measurements measured;
 };
 
 /// Where a topology runs. Each change has a higher version; 0 is nowhere yet.

@@ -11,30 +11,6 @@
 namespace gale::model {
 namespace {
 
-using Row = std::vector<std::string>;
-
-/// The first column is set left and the others right.
-std::string format_table(const std::vector<Row>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    text += fmt::format("  {:<{}}", row.front(), widths.front());
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
-  return text;
-}
-
-std::string format_executors(const std::vector<Executor>& executors) {
-  std::vector<std::string> names;
-  names.reserve(executors.size());
-  for (const Executor executor : executors) names.push_back(to_string(executor));
-  return fmt::to_string(fmt::join(names, ", "));
-}
-
 std::string format_remarks(const Component& component, const Totals::Component& total) {
   std::string text;
   const auto add = [&](const std::string& remark) {
@@ -56,27 +32,6 @@ std::string format_remarks(const Component& component, const Totals::Component& 
 
 }  // namespace
 
-std::string format_placement(const TopologySpec& topology, const Assignment& assignment) {
-  const TaskTable tasks(topology);
-  std::size_t width = 0;
-  for (const Component& component : topology.components)
-    width = std::max(width, component.id.size());
-
-  std::string text;
-  for (const auto& [slot, executors] : assignment) {
-    text += fmt::format("  {} {{{}}}\n", to_string(slot), format_executors(executors));
-    std::map<std::size_t, std::vector<Executor>> by_component;
-    for (const Executor executor : executors) {
-      by_component[tasks.component_of(executor.first)].push_back(executor);
-    }
-    for (const auto& [component, own] : by_component) {
-      text += fmt::format("    {:<{}}  {}\n", topology.components[component].id, width,
-                          format_executors(own));
-    }
-  }
-  return text;
-}
-
 std::string format_progress(const TopologySpec& topology, const Totals& totals,
                             const Totals& before, Duration period) {
   const double rate = static_cast<double>(totals.executed - before.executed) / to_seconds(period);
@@ -93,9 +48,8 @@ std::string format_progress(const TopologySpec& topology, const Totals& totals,
 }
 
 std::string format_summary(const TopologySpec& topology, const Totals& totals, Duration elapsed) {
-  std::vector<Row> components = {
-      {"component", "executed", "emitted", "untracked", "acked", "failed", "CPU"}};
-  std::vector<Row> edges = {{"edge", "bytes", "between workers"}};
+  Table components = {{"component", "executed", "emitted", "untracked", "acked", "failed", "CPU"}};
+  Table edges = {{"edge", "bytes", "between workers"}};
   std::string remarks;
   const Graph graph(topology);
   for (const std::size_t index : graph.order()) {

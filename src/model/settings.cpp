@@ -26,7 +26,7 @@ struct Key {
 
 constexpr double kYear = 365 * 24 * 3600;
 
-constexpr std::array<Key, 16> kKeys = {{
+constexpr std::array<Key, 17> kKeys = {{
     {key::kWorkers, &Settings::workers, Scope::topology, 1, 1000},
     {key::kTasks, &Settings::tasks, Scope::component, 1, 1e9},
     {"topology.max.task.parallelism", &Settings::max_task_parallelism, Scope::component, 1, 1e9},
@@ -43,6 +43,7 @@ constexpr std::array<Key, 16> kKeys = {{
     {"gale.retry.delay.secs", &Settings::retry_delay, Scope::component, 0, 3600},
     {"gale.link.timeout.secs", &Settings::link_timeout, Scope::topology, 0.1, kYear},
     {"gale.nap.secs", &Settings::nap, Scope::topology, 0.00001, 0.1},
+    {"gale.scheduler.timeout.secs", &Settings::scheduler_timeout, Scope::topology, 0.01, 3600},
 }};
 
 template <class Number>

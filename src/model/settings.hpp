@@ -38,6 +38,7 @@ struct Settings {
   Duration retry_delay = std::chrono::milliseconds(10);
   Duration link_timeout = std::chrono::seconds(6);
   Duration nap = std::chrono::microseconds(500);
+  Duration scheduler_timeout = std::chrono::seconds(10);
 
   bool tracking() const { return ackers != 0; }
 };

@@ -1,22 +1,25 @@
 #include "model/tasks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/settings.hpp"
 
 namespace gale::model {
 
-std::string to_string(Executor executor) {
-  if (executor.size() == 1) return std::to_string(executor.first);
-  return fmt::format("{}-{}", executor.first, executor.last);
-}
-
 std::vector<int> divide(int total, int parts) {
   std::vector<int> sizes(parts, total / parts);
   std::fill_n(sizes.begin(), total % parts, (total / parts) + 1);
   return sizes;
+}
+
+std::vector<Executor> partition_tasks(TaskId first, int tasks, int executors) {
+  std::vector<Executor> ranges;
+  if (tasks == 0 || executors == 0) return ranges;
+  for (const int size : divide(tasks, std::min(tasks, executors))) {
+    ranges.push_back({first, first + size - 1});
+    first += size;
+  }
+  return ranges;
 }
 
 std::int64_t task_count(const TopologySpec& topology, const Component& component) {
@@ -30,10 +33,9 @@ TaskTable::TaskTable(const TopologySpec& topology) {
   for (const Component& component : topology.components) {
     starts_.push_back(executors_.size());
     const auto tasks = static_cast<int>(task_count(topology, component));
-    for (const int size : divide(tasks, std::min(tasks, component.parallelism))) {
-      executors_.push_back({next, next + size - 1});
-      next += size;
-    }
+    std::ranges::copy(partition_tasks(next, tasks, component.parallelism),
+                      std::back_inserter(executors_));
+    next += tasks;
   }
   starts_.push_back(executors_.size());
 }

@@ -2,29 +2,20 @@
 
 // From components to tasks and executors, numbered as in Storm without ackers.
 
-#include <compare>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "model/assignment.hpp"
 #include "model/topology.hpp"
 
 namespace gale::model {
 
-/// An inclusive range of the task ids of one component.
-struct Executor {
-  TaskId first = 0;
-  TaskId last = 0;
-
-  int size() const { return last - first + 1; }
-  auto operator<=>(const Executor&) const = default;
-};
-
-/// "3-4", or "7" for one task.
-std::string to_string(Executor executor);
-
 /// The sizes of `parts` near-equal parts of `total`, larger first. Some may be 0.
 std::vector<int> divide(int total, int parts);
+
+/// Cuts `tasks` ids, from `first`, into at most `executors` near-equal ranges, larger first.
+std::vector<Executor> partition_tasks(TaskId first, int tasks, int executors);
 
 /// Needs valid settings.
 std::int64_t task_count(const TopologySpec& topology, const Component& component);

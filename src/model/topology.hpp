@@ -2,27 +2,24 @@
 
 // A topology's description: all that nimbus knows of it.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gale/config.hpp"
+#include "gale/placement.hpp"
 #include "gale/tuple.hpp"
 
 namespace gale::model {
 
-enum class GroupingKind : std::uint8_t {
-  shuffle,
-  local_or_shuffle,
-  none,
-  fields,
-  partial_key,
-  all,
-  global,
-  direct,
-  custom,
-};
+using placement::GroupingKind;
+
+/// In the order of the enum, as JSON spells them.
+inline constexpr std::array<std::string_view, 9> kGroupingNames = {
+    "shuffle", "local-or-shuffle", "none",   "fields", "partial-key",
+    "all",     "global",           "direct", "custom"};
 
 struct Stream {
   std::string id;

@@ -6,7 +6,7 @@
 
 #include "model/assignment.hpp"
 #include "model/stats.hpp"
-#include "model/topology.hpp"
+#include "model/tasks.hpp"
 
 namespace gale::model {
 

@@ -49,6 +49,7 @@ std::string LiveTopology::on_news(const model::WorkerNews& news, TimePoint now) 
     const auto& state = std::get<model::WorkerState>(news.news);
     if (state.fault) worker.fault = state.fault->message;
     job_.on_state(worker.index, state, now);
+    if (!started_at_ && job_.directive().open) started_at_ = now;
   }
   return "";
 }
@@ -100,6 +101,22 @@ model::Totals LiveTopology::totals() const {
     totals.add(deployment_.submission.topology, tasks_, worker.stats);
   }
   return totals;
+}
+
+model::Measurements LiveTopology::measurements(TimePoint now) const {
+  const model::Totals sums = totals();
+  const double seconds = to_seconds(uptime(now));
+  if (sums.executed == 0 || seconds == 0) return deployment_.submission.measured;
+
+  const auto& components = deployment_.submission.topology.components;
+  model::Measurements measured;
+  for (const auto& [index, component] : sums.components)
+    measured.loads[components[index].id] = component.cpu_seconds / seconds;
+  for (const auto& [ends, edge] : sums.edges) {
+    measured.rates[{components[ends.first].id, components[ends.second].id}] =
+        static_cast<double>(edge.bytes) / seconds;
+  }
+  return measured;
 }
 
 }  // namespace gale::nimbus

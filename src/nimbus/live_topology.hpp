@@ -30,6 +30,9 @@ class LiveTopology {
   /// The job has ended, and no worker is left.
   bool is_over() const;
   model::Totals totals() const;
+  /// Loads and rates since its spouts opened or, until it has done something, those submitted.
+  model::Measurements measurements(TimePoint now) const;
+  Duration uptime(TimePoint now) const { return started_at_ ? now - *started_at_ : Duration(); }
 
  private:
   struct Worker {
@@ -50,6 +53,7 @@ class LiveTopology {
   model::Job job_;
   std::map<model::Slot, Worker> workers_;
   model::Totals retired_;
+  std::optional<TimePoint> started_at_;
   std::optional<model::Orders> sent_orders_;
 };
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <map>
-#include <set>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "scheduler/scheduler.hpp"
+#include "scheduler/shape.hpp"
 
 namespace gale::scheduler {
 
@@ -13,44 +13,89 @@ namespace gale::scheduler {
 /// Each edit shows at once. The snapshot must outlive it.
 class Cluster {
  public:
-  /// Ports in ascending order, by supervisor id. No entry is empty.
-  using Ports = std::map<std::string, std::set<int>>;
+  /// A supervisor. Ports are in ascending order.
+  struct Node {
+    const Supervisor* spec;
+    std::size_t host = 0;
+    bool blacklisted = false;
+    std::vector<int> ports;
+    /// Those that no topology holds; none if it is blacklisted.
+    std::vector<int> available;
+    int used = 0;
+
+    const std::string& id() const { return spec->id; }
+  };
+
+  struct Host {
+    std::string name;
+    std::vector<std::size_t> nodes;
+  };
 
   explicit Cluster(const Snapshot& snapshot);
 
-  const Snapshot::Topology& topology(const std::string& id) const {
-    return snapshot_.topologies.at(id);
+  const Snapshot& snapshot() const { return snapshot_; }
+  const ClusterOptions& options() const { return options_; }
+  /// All three are in the order of their ids.
+  const std::vector<Shape>& shapes() const { return shapes_; }
+  const std::vector<Node>& nodes() const { return nodes_; }
+  const std::vector<Host>& hosts() const { return hosts_; }
+  std::optional<std::size_t> node_of(const Slot& slot) const;
+
+  const Assignment& held(const Shape& shape) const { return decisions_[shape.index].assignment; }
+  /// Indices into `shape.executors`, in task order.
+  std::vector<std::size_t> unassigned(const Shape& shape) const;
+  bool has_unassigned(const Shape& shape) const {
+    return placed_[shape.index] < shape.executors.size();
   }
-  const model::Assignment& held(const std::string& id) const {
-    return decisions_.at(id).assignment;
-  }
-  /// In task order.
-  std::vector<model::Executor> unassigned(const std::string& id) const;
-  /// The topologies that have too few workers or an unassigned executor, in id order.
-  std::vector<std::string> needs_scheduling() const;
+  bool needs_scheduling(const Shape& shape) const;
 
   /// Listed by a supervisor whose host is not blacklisted, be it in use or not.
-  bool is_assignable(const model::Slot& slot) const;
+  bool is_assignable(const Slot& slot) const;
   /// Assignable, and held by no topology.
-  const Ports& available() const { return available_; }
+  bool is_available(const Slot& slot) const;
   int available_count() const { return available_count_; }
 
-  void free(const std::string& id, const model::Slot& slot);
+  void free(const Shape& shape, const Slot& slot);
   /// The slot must be available, and the executors unassigned.
-  void assign(const std::string& id, const model::Slot& slot,
-              std::vector<model::Executor> executors);
-  void explain(const std::string& id, std::string reason);
+  void assign(const Shape& shape, const Slot& slot, std::vector<Executor> executors);
+  /// Swaps all of a topology's workers. No other topology may hold these slots, but they need not
+  /// be assignable. Returns what it held.
+  Assignment replace(const Shape& shape, Assignment assignment);
+  /// Gives each topology that is being rebalanced its old workers back, as far as they are free,
+  /// so that no other takes them before its turn.
+  void hold_previous_workers();
+  /// For the rest of this round.
+  void blacklist(std::size_t host);
+  /// Keeps a topology's new workers to these hosts.
+  void confine(const Shape& shape, std::set<std::string> hosts) {
+    shapes_[shape.index].options.only_hosts = std::move(hosts);
+  }
 
-  Decisions decisions() &&;
+  void explain(const Shape& shape, std::string reason);
+  /// Calls `why` only if the snapshot asks for explanations.
+  void explain(const Shape& shape, Executor executor, const std::function<std::string()>& why);
+  /// After an attempt that was given up.
+  void forget_explanations(const Shape& shape) { decisions_[shape.index].explanations.clear(); }
+  void allow(const Shape& shape, const Slot& slot, Allowance allowance);
+  void adopt(const Shape& shape, Decision decision);
+
+  /// Whether a topology with fewer workers than it asks for is only partly scheduled.
+  enum class WorkerCount : std::uint8_t { matters, ignored };
+  Decisions decisions(WorkerCount worker_count = WorkerCount::matters) &&;
 
  private:
-  bool take(const model::Slot& slot);
+  void occupy(const Slot& slot);
+  void vacate(const Slot& slot);
+  void conclude(const Shape& shape, Decision& decision, WorkerCount worker_count) const;
 
   const Snapshot& snapshot_;
-  Ports assignable_;
-  Ports available_;
+  ClusterOptions options_;
+  std::vector<Shape> shapes_;
+  std::vector<Node> nodes_;
+  std::vector<Host> hosts_;
   int available_count_ = 0;
-  Decisions decisions_;
+  std::vector<Decision> decisions_;
+  std::vector<std::size_t> placed_;  // executors, by topology
 };
 
 }  // namespace gale::scheduler

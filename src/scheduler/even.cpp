@@ -1,51 +1,86 @@
-#include "scheduler/even.hpp"
+// Storm's EvenScheduler: new workers for what is unassigned, and no change to those that run.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "scheduler/schedulers.hpp"
+#include "scheduler/storm_steps.hpp"
+
 namespace gale::scheduler {
 
-std::vector<model::Slot> sort_slots(const Cluster& cluster, int count) {
-  struct Group {
-    const std::string* supervisor;
-    std::size_t size;
-    std::set<int>::const_iterator next;
-  };
-  std::vector<Group> groups;
-  for (const auto& [supervisor, ports] : cluster.available()) {
-    groups.push_back({&supervisor, ports.size(), ports.begin()});
-  }
-  std::ranges::stable_sort(groups, std::greater(), &Group::size);
+Shapes all_shapes(const Cluster& cluster) {
+  Shapes shapes;
+  for (const Shape& shape : cluster.shapes()) shapes.push_back(&shape);
+  return shapes;
+}
 
-  std::vector<model::Slot> slots;
-  count = std::min(count, cluster.available_count());
+Shapes needs_scheduling(const Cluster& cluster, Shapes shapes) {
+  std::erase_if(shapes, [&](const Shape* shape) { return !cluster.needs_scheduling(*shape); });
+  return shapes;
+}
+
+std::vector<Slot> sort_slots(const Cluster& cluster, int count) {
+  count = std::clamp(count, 0, cluster.available_count());
+  std::vector<std::pair<std::ptrdiff_t, const Cluster::Node*>> groups;  // by size, then in id order
+  for (const Cluster::Node& node : cluster.nodes()) {
+    if (!node.available.empty()) groups.emplace_back(-std::ssize(node.available), &node);
+  }
+  const auto needed = std::min<std::ptrdiff_t>(count, std::ssize(groups));
+  std::ranges::nth_element(groups, groups.begin() + needed);
+  groups.resize(needed);
+  std::ranges::sort(groups);
+
+  std::vector<Slot> slots;
+  slots.reserve(count);
   for (std::size_t round = 0; std::ssize(slots) < count; ++round) {
-    for (Group& group : groups) {
-      if (group.size <= round || std::ssize(slots) == count) break;
-      slots.push_back({*group.supervisor, *group.next++});
+    for (const auto& [order, node] : groups) {
+      if (node->available.size() <= round || std::ssize(slots) == count) break;
+      slots.push_back({node->id(), node->available[round]});
     }
   }
   return slots;
 }
 
-void even_pass(Cluster& cluster, const std::string& id) {
-  const int lacking = cluster.topology(id).workers - static_cast<int>(cluster.held(id).size());
-  const std::vector<model::Slot> slots = sort_slots(cluster, lacking);
-  const std::vector<model::Executor> executors = cluster.unassigned(id);
-  if (slots.empty() || executors.empty()) return;
+void even_pass(Cluster& cluster, const Shape& shape) {
+  if (!cluster.has_unassigned(shape)) return;
+  const auto held = static_cast<int>(cluster.held(shape).size());
+  const std::vector<Slot> slots = sort_slots(cluster, shape.spec->workers - held);
+  const std::vector<std::size_t> executors = cluster.unassigned(shape);
+  if (slots.empty()) {
+    cluster.explain(
+        shape,
+        fmt::format("{} executors have no worker: it holds {} of its {} slots, and {} are free",
+                    executors.size(), held, shape.spec->workers, cluster.available_count()));
+    return;
+  }
 
-  std::vector<std::vector<model::Executor>> hands(std::min(slots.size(), executors.size()));
-  for (std::size_t i = 0; i < executors.size(); ++i)
-    hands[i % slots.size()].push_back(executors[i]);
-  for (std::size_t i = 0; i < hands.size(); ++i) cluster.assign(id, slots[i], std::move(hands[i]));
-  cluster.explain(id, fmt::format("dealt {} executors in task order over {} new workers",
-                                  executors.size(), hands.size()));
+  const std::size_t workers = std::min(slots.size(), executors.size());
+  for (std::size_t worker = 0; worker < workers; ++worker) {
+    std::vector<Executor> hand;
+    hand.reserve((executors.size() / workers) + 1);
+    for (std::size_t turn = worker; turn < executors.size(); turn += slots.size()) {
+      cluster.explain(shape, hand.emplace_back(shape.executors[executors[turn]]), [&] {
+        return fmt::format(
+            "it is number {} of {} in task order, which were dealt in turn over {} slots", turn + 1,
+            executors.size(), workers);
+      });
+    }
+    cluster.assign(shape, slots[worker], std::move(hand));
+  }
+  const bool is_short = held + static_cast<int>(workers) < shape.wanted_workers();
+  cluster.explain(
+      shape,
+      fmt::format("dealt {} executors in task order over {} new workers{}", executors.size(),
+                  workers,
+                  is_short && cluster.available_count() == 0 ? "; no more slots are free" : ""));
 }
 
 Decisions schedule_even(const Snapshot& snapshot) {
   Cluster cluster(snapshot);
-  for (const std::string& id : cluster.needs_scheduling()) even_pass(cluster, id);
+  use_idle_supervisors(cluster, all_shapes(cluster));
+  for (const Shape* shape : needs_scheduling(cluster, all_shapes(cluster)))
+    even_pass(cluster, *shape);
   return std::move(cluster).decisions();
 }
 

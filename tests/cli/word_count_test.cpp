@@ -135,8 +135,8 @@ TEST(WordCountUnderGale, AfterAKillItSaysThatItsTotalsMayBeWrong) {
 TEST(Colours, ShowsStormsPlacement) {
   Program program(under_gale({built("bin/colours")}));
   EXPECT_EQ(program.finish(), 0);
-  EXPECT_THAT(program.errors(), testing::AllOf(HasSubstr("local:6700 {1, 3-4, 7, 9, 11}\n"),
-                                               HasSubstr("local:6701 {2, 5-6, 8, 10, 12}\n"),
+  EXPECT_THAT(program.errors(), testing::AllOf(HasSubstr("local:6700 {1, 3-4, 7, 9, 11}"),
+                                               HasSubstr("local:6701 {2, 5-6, 8, 10, 12}"),
                                                HasSubstr("sum of squares = 667,667,000")));
   EXPECT_EQ(program.output(), "");
 }

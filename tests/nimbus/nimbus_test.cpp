@@ -20,14 +20,23 @@ struct NimbusTest : testing::Test, Nimbus::Ports {
              const model::Orders& sent) override {
     orders[supervisor] = sent;
   }
-  void on_placed(const model::Deployment& /*deployment*/) override {}
-  void on_notice(const std::string& /*id*/, const std::string& notice) override {
-    notices.push_back(notice);
+  void on_placed(const std::string& /*id*/, const scheduler::Snapshot& /*snapshot*/,
+                 const scheduler::Decision& decision) override {
+    notices.push_back(decision.reasons.back());
   }
-  void on_ended(const LiveTopology& topology) override { outcome = topology.job().outcome(); }
+  void on_unplaced(const std::string& /*id*/, const std::string& reason) override {
+    notices.push_back(reason);
+  }
+  void on_round_failed(const std::string& reason) override {
+    notices.push_back("failed: " + reason);
+  }
+  void on_notice(const std::string& notice) override { notices.push_back(notice); }
+  void on_ended(const LiveTopology& topology, TimePoint /*now*/) override {
+    outcome = topology.job().outcome();
+  }
 
   void restart(const scheduler::Scheduler& schedule = scheduler::schedule_storm) {
-    nimbus = std::make_unique<Nimbus>(*store, schedule, *this);
+    nimbus = std::make_unique<Nimbus>(*store, Config(), schedule, *this);
   }
   void join(const std::string& host) { nimbus->on_supervisor_joined({host, host, {6700}}, {}); }
   void submit(const std::string& name = "colours") {
@@ -54,7 +63,7 @@ struct NimbusTest : testing::Test, Nimbus::Ports {
 
   std::unique_ptr<store::Store> store = store::open_sqlite(store::kInMemory);
   std::unique_ptr<Nimbus> nimbus =
-      std::make_unique<Nimbus>(*store, scheduler::schedule_storm, *this);
+      std::make_unique<Nimbus>(*store, Config(), scheduler::schedule_storm, *this);
   std::string id;
   std::map<std::string, std::vector<model::Deployment>> assigned;
   std::map<std::string, model::Orders> orders;
@@ -78,7 +87,7 @@ TEST_F(NimbusTest, ATopologyWaitsForSlotsAndSaysSo) {
   EXPECT_THAT(notices, Contains(HasSubstr("10 executors have no worker")));
   join("a");
   EXPECT_EQ(assigned["a"].size(), 1);
-  EXPECT_THAT(notices, Contains("it runs on 1 of 2 workers"));
+  EXPECT_THAT(notices, Contains(HasSubstr("no more slots are free")));
 }
 
 TEST_F(NimbusTest, ARestartedWorkerGetsItsSpoutsPositionsAndTotalsAreKept) {
@@ -142,10 +151,45 @@ TEST_F(NimbusTest, ABadSchedulerCostsOneRound) {
   });
   submit();
   join("a");
-  EXPECT_THAT(notices,
-              testing::ElementsAre(HasSubstr("ignored: it crashed"), HasSubstr("is left out")));
-  join("b");
+  EXPECT_THAT(notices, testing::ElementsAre("failed: it crashed", HasSubstr("is left out")));
+  EXPECT_EQ(nimbus->deadline(), TimePoint(1s));
+  nimbus->on_tick(nimbus->deadline());
   EXPECT_EQ(assigned["a"].size(), 1);
+}
+
+TEST_F(NimbusTest, TheSchedulerSeesWhatWasMeasured) {
+  start_on_two();
+  tell("a", model::WorkerStats{.executors = {{.executor = {1, 1},
+                                              .cpu_seconds = 5,
+                                              .bytes_to = {{3, 700}, {5, 300}},
+                                              .tasks = {{.executed = 1}}}}});
+  const scheduler::Topology seen = nimbus->snapshot(TimePoint(10s)).topologies.at(id);
+  EXPECT_EQ(seen.components[0].load, 0.5);
+  EXPECT_EQ(seen.edges[0].rate, 100);
+  EXPECT_EQ(seen.edges[1].rate, 0);
+}
+
+TEST_F(NimbusTest,
+       ASupervisorThatKeepsDisappearingIsBlacklistedButACrashingWorkerBlacklistsNobody) {
+  start_on_two();
+  join("c");
+  nimbus->on_supervisor_lost("c", {});
+  for (const Duration at : {10s, 20s}) {
+    tell("a", model::WorkerExit{.signal = 11});
+    nimbus->on_tick(TimePoint(at));
+  }
+  EXPECT_THAT(notices, Contains(HasSubstr("blacklisted")).Times(1));
+  EXPECT_THAT(notices, Contains("supervisor c keeps failing, and is blacklisted"));
+}
+
+TEST_F(NimbusTest, ASuccessorOfTheSameNameCanHaveTheOldAssignment) {
+  start_on_two();
+  nimbus->interrupt(id, 130, {});
+  for (const char* supervisor : {"a", "b"}) tell(supervisor, model::WorkerExit());
+  submit();
+  const scheduler::Topology seen = nimbus->snapshot({}).topologies.at(id);
+  EXPECT_EQ(scheduler::show(seen.previous), "a:6700 {1, 3-4, 7, 9, 11} b:6700 {2, 5-6, 8, 10, 12}");
+  EXPECT_EQ(seen.previous_components.at({3, 4}), "green");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "components/input_files.hpp"
 #include "model/validation.hpp"
 #include "nimbus/nimbus.hpp"
+#include "scheduler/schedulers.hpp"
 #include "supervisor/supervisor.hpp"
 #include "support/expect.hpp"
 #include "worker/cutting_proxy.hpp"
@@ -88,9 +89,14 @@ class Cluster::Impl final : nimbus::Nimbus::Ports, supervisor::Supervisor::Ports
              const model::Orders& orders) override {
     supervisor_.order(id, orders, steady_now());
   }
-  void on_placed(const model::Deployment& /*deployment*/) override {}
-  void on_notice(const std::string& /*id*/, const std::string& /*notice*/) override {}
-  void on_ended(const nimbus::LiveTopology& topology) override {
+  void on_placed(const std::string& /*id*/, const scheduler::Snapshot& /*snapshot*/,
+                 const scheduler::Decision& /*decision*/) override {}
+  void on_unplaced(const std::string& /*id*/, const std::string& reason) override {
+    outcome_.set_value({-1, reason});
+  }
+  void on_round_failed(const std::string& reason) override { outcome_.set_value({-1, reason}); }
+  void on_notice(const std::string& /*notice*/) override {}
+  void on_ended(const nimbus::LiveTopology& topology, TimePoint /*now*/) override {
     final_totals_ = topology.totals();
     outcome_.set_value(topology.job().outcome().value_or(model::Outcome{-1}));
   }
@@ -134,7 +140,7 @@ class Cluster::Impl final : nimbus::Nimbus::Ports, supervisor::Supervisor::Ports
   BytesBeforeCut bytes_before_cut_;
   net::EventLoop loop_;
   std::unique_ptr<store::Store> store_ = store::open_sqlite(store::kInMemory);
-  nimbus::Nimbus nimbus_{*store_, scheduler::schedule_storm, *this};
+  nimbus::Nimbus nimbus_{*store_, {}, scheduler::schedule_storm, *this};
   supervisor::Supervisor supervisor_{{supervisor_info(), "secret"}, *this};
   net::Timer timer_{loop_, [this] {
                       step([this] {

@@ -131,7 +131,7 @@ class NoDatabase : public Discard {
 
 gale::Topology build(const std::string& name, const std::string& argument) {
   gale::Topology t{name};
-  t.workers(2);
+  t.workers(2).set("storm.scheduler", "storm");
   if (name == "untracked" || name == "moody") {
     t.spout<Flood>("a", name == "moody").tasks(2).emits("n");
     t.bolt<Moody>("b", argument).global("a");

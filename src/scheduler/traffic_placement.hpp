@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "scheduler/resources.hpp"
+
+namespace gale::scheduler {
+
+/// Places one topology as `traffic` does: a new one for the least cost; one that has lost executors
+/// or lacks workers with the fewest moves; one that is being rebalanced for the least cost that is
+/// worth its moves. It changes nothing unless every hard rule can be met, and then says why.
+///
+/// `book` must be without the topology's own workers. Returns whether it changed anything.
+bool place_for_traffic(Cluster& cluster, const Shape& shape, const ResourceBook& book,
+                       bool rebalances, std::int64_t steps);
+
+/// Moves one worker from the host that has the most of a topology's to one that has at least two
+/// fewer, if there is one and the hard rules allow. `book` is as above.
+bool spread_one_worker(Cluster& cluster, const Shape& shape, const ResourceBook& book);
+
+}  // namespace gale::scheduler
