@@ -45,7 +45,7 @@ class StormCluster:
     ) -> None:
         self.folder = folder
         self._settings = settings
-        self._daemons: list[subprocess.Popen[bytes]] = []
+        self._daemons: dict[str, subprocess.Popen[bytes]] = {}
         self._start("zookeeper", "command.DevZookeeper", 2181, {})
         self._start("nimbus", "daemon.nimbus.Nimbus", 6627, {}, nimbus_jars)
         for index in range(supervisors):
@@ -59,9 +59,17 @@ class StormCluster:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for daemon in self._daemons:
-            os.killpg(daemon.pid, signal.SIGKILL)  # a supervisor's workers are in its group
-            daemon.wait()
+        for name in list(self._daemons):
+            self._kill(name)
+
+    def kill_supervisor(self, index: int) -> None:
+        """With its workers, as when a machine is lost."""
+        self._kill(f"supervisor-{index}")
+
+    def _kill(self, name: str) -> None:
+        daemon = self._daemons.pop(name)
+        os.killpg(daemon.pid, signal.SIGKILL)
+        daemon.wait()
 
     def client(self, main: str, *arguments: str, jar: Path | None = None) -> str:
         command = self._java("nimbus", [jar] if jar else [])
@@ -73,7 +81,7 @@ class StormCluster:
         wait_for(lambda: not self.workers(), "Storm's workers to end")
 
     def daemons(self) -> list[int]:
-        return [daemon.pid for daemon in self._daemons]
+        return [daemon.pid for daemon in self._daemons.values()]
 
     def workers(self) -> list[int]:
         pid_files = self.folder.glob("supervisor-*/data/workers/*/pids/*")
@@ -101,8 +109,8 @@ class StormCluster:
         (home / "storm.yaml").write_text(json.dumps({**settings, **self._settings, **own}))
         command = [*self._java(name, jars), f"-Ddaemon.name={name}", f"org.apache.storm.{main}"]
         with open(home / "output", "wb") as output:
-            self._daemons.append(subprocess.Popen(
+            self._daemons[name] = subprocess.Popen(
                 command, stdout=output, stderr=output, start_new_session=True,
                 env={**os.environ, "STORM_CONF_DIR": str(home)},
-            ))
+            )
         wait_for(lambda: is_listening(port), f"Storm's {name}")

@@ -58,6 +58,11 @@ enum class GroupingKind : std::uint8_t {
   custom,
 };
 
+/// Whether any task will do, so that a tuple goes to one nearby.
+constexpr bool prefers_near(GroupingKind grouping) {
+  return grouping == GroupingKind::shuffle || grouping == GroupingKind::local_or_shuffle || grouping == GroupingKind::none;
+}
+
 /// "3-4", or "7" for one task.
 std::string to_string(Executor executor);
 /// "local:6700".

@@ -11,6 +11,7 @@ namespace {
 constexpr Duration kQueueTime = 100ms;
 constexpr Duration kLeastLaneTime = 10ms;
 constexpr std::int64_t kLeastWindow = 64;
+constexpr Duration kCrowdedTime = 200ms;
 
 }  // namespace
 
@@ -20,6 +21,7 @@ BoltExecutor::BoltExecutor(Host& host, std::size_t index)
       queue_time_(std::max(kLeastLaneTime, kQueueTime / std::ssize(station_.inputs))),
       acks_(host.plan(), station_) {
   const Plan& plan = host.plan();
+  const std::set<std::size_t> spilling = plan.spilling_to(index);
   for (const auto& [id, lane] : station_.inputs) {
     const Plan::Component& source = plan.component(id.from);
     inlets_.push_back({
@@ -30,6 +32,7 @@ BoltExecutor::BoltExecutor(Host& host, std::size_t index)
         .is_back_edge =
             plan.graph().is_back_edge(plan.component_index(id.from), plan.component_index(index)),
         .enters_loop = component().loop && source.loop != component().loop,
+        .is_spill = spilling.contains(id.from),
     });
     rounds_.add_lane(inlets_.back().is_back_edge);
   }
@@ -65,7 +68,7 @@ Executor::Work BoltExecutor::work(TimePoint now) {
     const std::size_t inlet = next_inlet_;
     next_inlet_ = inlet + 1 < inlets_.size() ? inlet + 1 : 0;
     if (congested && inlets_[inlet].enters_loop) continue;
-    tuples += serve(inlet, batch - tuples);
+    tuples += serve(inlet, batch - tuples, now);
     cut_short = tuples == batch || mailbox()->wants_attention();
   }
   if (tuples > 0) pace_.record(tuples, batch_bytes_, host().now() - now);
@@ -77,7 +80,7 @@ Executor::Work BoltExecutor::work(TimePoint now) {
       .records = tuples, .called = tuples > 0 || draining, .next = cut_short ? now : next_timeout};
 }
 
-std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples) {
+std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples, TimePoint now) {
   const Inlet& inlet = inlets_[inlet_index];
   const Mailbox& mail = *mailbox();
   std::size_t tuples = 0;
@@ -97,8 +100,7 @@ std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples
     }
     inlet.lane->consume(at - records.data());
     batch_bytes_ += at - records.data();
-    inlet.lane->keep_window(
-        std::clamp(pace_.bytes_in(queue_time_), kLeastWindow, inlet.max_window));
+    renew_credit(inlet, now);
   }
   if (tuples == 0) return 0;
 
@@ -107,6 +109,14 @@ std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples
   acks_.flush();
   if (inlet.is_back_edge) rounds_.on_looped_tuple();
   return tuples;
+}
+
+// Where every task is busy, tuples that spill from one worker to another would only change places.
+// So a task that cannot keep up with its own neighbours takes no more than a trickle from afar.
+void BoltExecutor::renew_credit(const Inlet& inlet, TimePoint now) {
+  if (inlet.lane->take_overflow()) crowded_until_ = now + kCrowdedTime;
+  const bool is_unwelcome = inlet.is_spill && now < crowded_until_;
+  inlet.lane->keep_window(is_unwelcome ? kLeastWindow : std::clamp(pace_.bytes_in(queue_time_), kLeastWindow, inlet.max_window));
 }
 
 [[gnu::always_inline]] inline void BoltExecutor::execute(const Inlet& inlet, const char* record,

@@ -49,6 +49,7 @@ class BoltExecutor final : public Executor {
     std::int64_t max_window;
     bool is_back_edge;
     bool enters_loop;
+    bool is_spill;
   };
 
   /// The tuple in `execute`, but for what its task's `Port` has.
@@ -64,7 +65,8 @@ class BoltExecutor final : public Executor {
   Work work(TimePoint now) override;
   void run_callback(Task& task, Callback& callback) override;
   void close_task(Task& task) override;
-  std::size_t serve(std::size_t inlet, std::size_t most_tuples);
+  std::size_t serve(std::size_t inlet, std::size_t most_tuples, TimePoint now);
+  void renew_credit(const Inlet& inlet, TimePoint now);
   void execute(const Inlet& inlet, const char* record, Header header);
   void take_part_in_drain();
   void survive(Task& task, std::string_view call, const std::function<void(Output&)>& action);
@@ -84,6 +86,7 @@ class BoltExecutor final : public Executor {
   std::vector<Inlet> inlets_;
   std::size_t next_inlet_ = 0;
   Duration queue_time_;  // the work that may wait in each lane
+  TimePoint crowded_until_;
   std::size_t batch_bytes_ = 0;
   AckSender acks_;
   Input input_;

@@ -41,6 +41,10 @@ class Lane : public detail::LaneWriter {
   void ask_for_credit() {
     if (!credit_wanted_.load()) credit_wanted_.store(true);
   }
+  /// Tells the reader that the writer had to look further afield for credit.
+  void note_overflow() {
+    if (!overflowed_.load(std::memory_order_relaxed)) overflowed_.store(true, std::memory_order_relaxed);
+  }
   /// Room for a record, whatever the credit.
   char* reserve(std::size_t size) {
     char* const at = try_reserve(size);
@@ -64,6 +68,7 @@ class Lane : public detail::LaneWriter {
     if (consumed() + (window / 2) > granted()) grant(consumed() + window);
   }
   void grant(std::int64_t total);
+  bool take_overflow() { return overflowed_.load(std::memory_order_relaxed) && overflowed_.exchange(false); }
 
   // For any thread.
 
@@ -86,6 +91,7 @@ class Lane : public detail::LaneWriter {
   Counter consumed_;
   std::atomic<std::int64_t> granted_;
   std::atomic<bool> credit_wanted_{false};
+  std::atomic<bool> overflowed_{false};
   detail::BellPush* writer_;
   ChunkPool* pool_;
 

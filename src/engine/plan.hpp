@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -82,13 +83,17 @@ class Plan {
     return placement_.worker_of_executor.empty() ? 0 : placement_.worker_of_executor[executor];
   }
   bool is_local(std::size_t executor) const { return worker_of(executor) == self(); }
-  Distance distance_to(std::size_t executor) const;
+  Distance distance_to(std::size_t executor) const { return distance_between(self(), worker_of(executor)); }
+  /// The executors that shuffle to this one, which is local, only when nearer ones are full.
+  std::set<std::size_t> spilling_to(std::size_t executor) const;
 
   /// The executors that own a ledger, by the ledger's index.
   const std::vector<std::size_t>& ledger_owners() const { return ledger_owners_; }
   const RootLayout& roots() const { return roots_; }
 
  private:
+  Distance distance_between(std::size_t worker, std::size_t other) const;
+
   model::TopologySpec topology_;
   Placement placement_;
   model::Settings settings_;

@@ -12,8 +12,7 @@ namespace {
 using model::GroupingKind;
 
 bool takes_turns(GroupingKind kind) {
-  return kind == GroupingKind::shuffle || kind == GroupingKind::none ||
-         kind == GroupingKind::local_or_shuffle || kind == GroupingKind::global;
+  return prefers_near(kind) || kind == GroupingKind::global;
 }
 
 std::vector<Target> targets_of(const Plan& plan, const Fabric::Station& station,
@@ -143,6 +142,7 @@ const Target* Route::find_credit(const Target& wanted) {
         if (has_credit(targets_[index])) return &targets_[index];
         index = index + 1 < end ? index + 1 : begin;
       }
+      if (begin == 0) lane_of(wanted).note_overflow();
       begin = end;
     }
     return nullptr;

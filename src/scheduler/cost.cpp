@@ -50,7 +50,7 @@ Crossing::Crossing(const Shape& shape, std::size_t places)
     const auto to = static_cast<std::uint32_t>(shape.part_named(edge.to).value());
     if (shape.parts[from].executors.empty() || shape.parts[to].executors.empty()) continue;
     Kind kind = Kind::by_key;
-    if (edge.grouping <= GroupingKind::none) kind = Kind::local_first;
+    if (prefers_near(edge.grouping)) kind = Kind::local_first;
     if (edge.grouping == GroupingKind::global) kind = Kind::to_first_task;
     if (edge.grouping == GroupingKind::all) kind = Kind::to_all;
     flows.push_back({from, to, kind, edge.rate,
