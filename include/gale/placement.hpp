@@ -60,7 +60,8 @@ enum class GroupingKind : std::uint8_t {
 
 /// Whether any task will do, so that a tuple goes to one nearby.
 constexpr bool prefers_near(GroupingKind grouping) {
-  return grouping == GroupingKind::shuffle || grouping == GroupingKind::local_or_shuffle || grouping == GroupingKind::none;
+  return grouping == GroupingKind::shuffle || grouping == GroupingKind::local_or_shuffle ||
+         grouping == GroupingKind::none;
 }
 
 /// "3-4", or "7" for one task.

@@ -116,7 +116,9 @@ std::size_t BoltExecutor::serve(std::size_t inlet_index, std::size_t most_tuples
 void BoltExecutor::renew_credit(const Inlet& inlet, TimePoint now) {
   if (inlet.lane->take_overflow()) crowded_until_ = now + kCrowdedTime;
   const bool is_unwelcome = inlet.is_spill && now < crowded_until_;
-  inlet.lane->keep_window(is_unwelcome ? kLeastWindow : std::clamp(pace_.bytes_in(queue_time_), kLeastWindow, inlet.max_window));
+  inlet.lane->keep_window(
+      is_unwelcome ? kLeastWindow
+                   : std::clamp(pace_.bytes_in(queue_time_), kLeastWindow, inlet.max_window));
 }
 
 [[gnu::always_inline]] inline void BoltExecutor::execute(const Inlet& inlet, const char* record,

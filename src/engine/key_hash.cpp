@@ -15,7 +15,13 @@ namespace {
 
 using detail::hash_text;
 
-std::uint64_t hash_scalar(auto scalar) { return XXH3_64bits(&scalar, sizeof scalar); }
+// All the keys of a task share the top bits of this hash. With no seed, they would crowd into a
+// corner of any table of the user's that hashes by XXH3 too.
+constexpr std::uint64_t kSeed = 0x67616c65;
+
+std::uint64_t hash_scalar(auto scalar) {
+  return XXH3_64bits_withSeed(&scalar, sizeof scalar, kSeed);
+}
 
 std::uint64_t combine(std::uint64_t left, std::uint64_t right) {
   return hash_scalar(std::array{left, right});
@@ -40,7 +46,7 @@ std::uint64_t hash_container(ValueView container) {
 }  // namespace
 
 [[gnu::flatten]] std::uint64_t detail::hash_text(std::string_view text) {
-  return XXH3_64bits(text.data(), text.size());
+  return XXH3_64bits_withSeed(text.data(), text.size(), kSeed);
 }
 
 std::uint64_t detail::hash_key(Cell key) {

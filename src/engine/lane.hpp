@@ -43,7 +43,8 @@ class Lane : public detail::LaneWriter {
   }
   /// Tells the reader that the writer had to look further afield for credit.
   void note_overflow() {
-    if (!overflowed_.load(std::memory_order_relaxed)) overflowed_.store(true, std::memory_order_relaxed);
+    if (!overflowed_.load(std::memory_order_relaxed))
+      overflowed_.store(true, std::memory_order_relaxed);
   }
   /// Room for a record, whatever the credit.
   char* reserve(std::size_t size) {
@@ -68,7 +69,9 @@ class Lane : public detail::LaneWriter {
     if (consumed() + (window / 2) > granted()) grant(consumed() + window);
   }
   void grant(std::int64_t total);
-  bool take_overflow() { return overflowed_.load(std::memory_order_relaxed) && overflowed_.exchange(false); }
+  bool take_overflow() {
+    return overflowed_.load(std::memory_order_relaxed) && overflowed_.exchange(false);
+  }
 
   // For any thread.
 

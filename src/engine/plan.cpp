@@ -54,17 +54,21 @@ Distance Plan::distance_between(std::size_t worker, std::size_t other) const {
 std::set<std::size_t> Plan::spilling_to(std::size_t executor) const {
   std::map<std::string_view, bool> only_shuffles;  // by source
   for (const model::Input& input : component(executor).spec->inputs) {
-    bool& all_so_far = only_shuffles.try_emplace(input.component, !settings_.even_shuffle).first->second;
+    bool& all_so_far =
+        only_shuffles.try_emplace(input.component, !settings_.even_shuffle).first->second;
     all_so_far = all_so_far && placement::prefers_near(input.grouping);
   }
   std::set<std::size_t> workers;
-  for (const std::size_t sibling : executors_of(component_index(executor))) workers.insert(worker_of(sibling));
+  for (const std::size_t sibling : executors_of(component_index(executor)))
+    workers.insert(worker_of(sibling));
 
   std::set<std::size_t> spilling;
   for (const auto& [source, is_shuffled] : only_shuffles) {
     if (!is_shuffled) continue;
     for (const std::size_t writer : executors_of(topology_.index_of(source).value())) {
-      const auto is_nearer = [&](std::size_t worker) { return distance_between(worker_of(writer), worker) < distance_to(writer); };
+      const auto is_nearer = [&](std::size_t worker) {
+        return distance_between(worker_of(writer), worker) < distance_to(writer);
+      };
       if (std::ranges::any_of(workers, is_nearer)) spilling.insert(writer);
     }
   }

@@ -83,7 +83,9 @@ class Plan {
     return placement_.worker_of_executor.empty() ? 0 : placement_.worker_of_executor[executor];
   }
   bool is_local(std::size_t executor) const { return worker_of(executor) == self(); }
-  Distance distance_to(std::size_t executor) const { return distance_between(self(), worker_of(executor)); }
+  Distance distance_to(std::size_t executor) const {
+    return distance_between(self(), worker_of(executor));
+  }
   /// The executors that shuffle to this one, which is local, only when nearer ones are full.
   std::set<std::size_t> spilling_to(std::size_t executor) const;
 

@@ -11,9 +11,7 @@ namespace {
 
 using model::GroupingKind;
 
-bool takes_turns(GroupingKind kind) {
-  return prefers_near(kind) || kind == GroupingKind::global;
-}
+bool takes_turns(GroupingKind kind) { return prefers_near(kind) || kind == GroupingKind::global; }
 
 std::vector<Target> targets_of(const Plan& plan, const Fabric::Station& station,
                                std::size_t subscriber) {

@@ -77,9 +77,36 @@ bool Cluster::is_available(const Slot& slot) const {
   return node && std::ranges::binary_search(nodes_[*node].available, slot.port);
 }
 
+std::vector<std::size_t> Cluster::first_nodes(Order order, std::size_t count) const {
+  Ranking& ranking = rankings_.at(static_cast<std::size_t>(order));
+  const auto enter = [&](std::size_t index) {
+    const Node& node = nodes_[index];
+    ranking.keys[index] = {order == Order::least_used ? node.used : 0, -std::ssize(node.available),
+                           index};
+    if (!node.available.empty()) ranking.ranked.insert(ranking.ranked.end(), ranking.keys[index]);
+  };
+  if (ranking.keys.empty()) {
+    ranking.keys.resize(nodes_.size());
+    ranking.changes_seen = changed_nodes_.size();
+    for (std::size_t index = 0; index < nodes_.size(); ++index) enter(index);
+  }
+  for (; ranking.changes_seen < changed_nodes_.size(); ++ranking.changes_seen) {
+    ranking.ranked.erase(ranking.keys[changed_nodes_[ranking.changes_seen]]);
+    enter(changed_nodes_[ranking.changes_seen]);
+  }
+
+  std::vector<std::size_t> first;
+  for (auto key = ranking.ranked.begin(); key != ranking.ranked.end() && first.size() < count;
+       ++key) {
+    first.push_back(std::get<2>(*key));
+  }
+  return first;
+}
+
 void Cluster::occupy(const Slot& slot) {
   const auto index = node_of(slot);
   if (!index) return;
+  changed_nodes_.push_back(*index);
   ++nodes_[*index].used;
   available_count_ -= static_cast<int>(std::erase(nodes_[*index].available, slot.port));
 }
@@ -88,6 +115,7 @@ void Cluster::vacate(const Slot& slot) {
   const auto index = node_of(slot);
   if (!index) return;
   Node& node = nodes_[*index];
+  changed_nodes_.push_back(*index);
   --node.used;
   if (!is_assignable(slot)) return;
   node.available.insert(std::ranges::lower_bound(node.available, slot.port), slot.port);
@@ -141,6 +169,7 @@ void Cluster::hold_previous_workers() {
 
 void Cluster::blacklist(std::size_t host) {
   for (const std::size_t node : hosts_[host].nodes) {
+    changed_nodes_.push_back(node);
     nodes_[node].blacklisted = true;
     available_count_ -= static_cast<int>(std::exchange(nodes_[node].available, {}).size());
   }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "scheduler/shape.hpp"
@@ -55,6 +58,13 @@ class Cluster {
   bool is_available(const Slot& slot) const;
   int available_count() const { return available_count_; }
 
+  enum class Order : std::uint8_t { most_available, least_used };
+  /// The first `count` nodes that have an available slot. Ties go by the other measure for
+  /// `least_used`, and then by id.
+  std::vector<std::size_t> first_nodes(Order order, std::size_t count) const;
+  /// Each node whose slots have changed, in the order of the changes. It only grows.
+  const std::vector<std::size_t>& changed_nodes() const { return changed_nodes_; }
+
   void free(const Shape& shape, const Slot& slot);
   /// The slot must be available, and the executors unassigned.
   void assign(const Shape& shape, const Slot& slot, std::vector<Executor> executors);
@@ -84,6 +94,15 @@ class Cluster {
   Decisions decisions(WorkerCount worker_count = WorkerCount::matters) &&;
 
  private:
+  /// Brought up to date when asked for, so that a turn does not cost a look at every node.
+  struct Ranking {
+    using Key = std::tuple<int, std::ptrdiff_t, std::size_t>;
+
+    std::set<Key> ranked;
+    std::vector<Key> keys;  // by node
+    std::size_t changes_seen = 0;
+  };
+
   void occupy(const Slot& slot);
   void vacate(const Slot& slot);
   void conclude(const Shape& shape, Decision& decision, WorkerCount worker_count) const;
@@ -94,6 +113,8 @@ class Cluster {
   std::vector<Node> nodes_;
   std::vector<Host> hosts_;
   int available_count_ = 0;
+  std::vector<std::size_t> changed_nodes_;
+  mutable std::array<Ranking, 2> rankings_;
   std::vector<Decision> decisions_;
   std::vector<std::size_t> placed_;  // executors, by topology
 };

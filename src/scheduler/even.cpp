@@ -22,21 +22,15 @@ Shapes needs_scheduling(const Cluster& cluster, Shapes shapes) {
 
 std::vector<Slot> sort_slots(const Cluster& cluster, int count) {
   count = std::clamp(count, 0, cluster.available_count());
-  std::vector<std::pair<std::ptrdiff_t, const Cluster::Node*>> groups;  // by size, then in id order
-  for (const Cluster::Node& node : cluster.nodes()) {
-    if (!node.available.empty()) groups.emplace_back(-std::ssize(node.available), &node);
-  }
-  const auto needed = std::min<std::ptrdiff_t>(count, std::ssize(groups));
-  std::ranges::nth_element(groups, groups.begin() + needed);
-  groups.resize(needed);
-  std::ranges::sort(groups);
-
+  const std::vector<std::size_t> groups =
+      cluster.first_nodes(Cluster::Order::most_available, count);
   std::vector<Slot> slots;
   slots.reserve(count);
   for (std::size_t round = 0; std::ssize(slots) < count; ++round) {
-    for (const auto& [order, node] : groups) {
-      if (node->available.size() <= round || std::ssize(slots) == count) break;
-      slots.push_back({node->id(), node->available[round]});
+    for (const std::size_t group : groups) {
+      const Cluster::Node& node = cluster.nodes()[group];
+      if (node.available.size() <= round || std::ssize(slots) == count) break;
+      slots.push_back({node.id(), node.available[round]});
     }
   }
   return slots;

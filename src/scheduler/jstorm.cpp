@@ -60,11 +60,12 @@ class Attempt {
   /// Returns why it failed, or nothing.
   std::optional<std::string> run() {
     const int reserved = shape_.options.reserved_slots;
-    if (new_workers_ > 0 &&
-        std::min(picker_.available(), cluster_.available_count() - reserved) < new_workers_) {
-      return fmt::format("it needs {} new workers, but {} slots are free where it may run{}",
-                         new_workers_, picker_.available(),
-                         reserved > 0 ? fmt::format(", and {} are reserved", reserved) : "");
+    const int usable =
+        std::min(picker_.available(), std::max(0, cluster_.available_count() - reserved));
+    if (usable < new_workers_) {
+      return fmt::format(
+          "it needs {} new workers, but {} slots are free where it may run{}", new_workers_, usable,
+          reserved > 0 ? fmt::format(", beside the {} that are reserved", reserved) : "");
     }
     open_pinned_workers();
     open_old_workers();

@@ -1,6 +1,7 @@
 #include "scheduler/node_order.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace gale::scheduler {
 namespace {
@@ -9,8 +10,12 @@ constexpr std::size_t kRoot = 0;
 
 }  // namespace
 
-NodeOrder::NodeOrder(const Cluster& cluster, std::size_t kinds)
-    : kinds_(kinds), places_(1), place_of_node_(cluster.nodes().size()) {
+NodeOrder::NodeOrder(const Cluster& cluster, const ResourceBook& book)
+    : cluster_(cluster),
+      book_(book),
+      kinds_(book.kinds()),
+      places_(1),
+      place_of_node_(cluster.nodes().size()) {
   const auto rack_of = [&](const Cluster::Host& host) -> std::string_view {
     return cluster.nodes()[host.nodes.front()].spec->rack;
   };
@@ -27,8 +32,22 @@ NodeOrder::NodeOrder(const Cluster& cluster, std::size_t kinds)
     for (const std::size_t node : host.nodes) {
       place_of_node_[node] = places_.size();
       places_.push_back({place, node});
+      touched_.push_back(node);
     }
   }
+}
+
+void NodeOrder::reset() {
+  std::vector<std::size_t> nodes = std::move(touched_);
+  const auto changes = std::span(cluster_.changed_nodes()).subspan(changes_seen_);
+  nodes.insert(nodes.end(), changes.begin(), changes.end());
+  changes_seen_ += changes.size();
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  for (const std::size_t node : nodes)
+    update(node, cluster_.nodes()[node].blacklisted ? Resources() : book_.room()[node], 0);
+  for (const std::size_t node : nodes) set_open(node, !cluster_.nodes()[node].available.empty());
+  touched_.clear();
 }
 
 void NodeOrder::list(std::size_t index, bool listed) {
@@ -45,6 +64,7 @@ void NodeOrder::list(std::size_t index, bool listed) {
 }
 
 void NodeOrder::update(std::size_t node, const Resources& free, int executors) {
+  touched_.push_back(node);
   std::size_t index = place_of_node_[node];
   Resources gain;
   for (std::size_t kind = 0; kind < kinds_; ++kind) {
@@ -63,6 +83,7 @@ void NodeOrder::update(std::size_t node, const Resources& free, int executors) {
 }
 
 void NodeOrder::set_open(std::size_t node, bool open) {
+  touched_.push_back(node);
   for (std::size_t index = place_of_node_[node]; index != kRoot && places_[index].open != open;) {
     list(index, false);
     places_[index].open = open;
@@ -115,6 +136,7 @@ std::optional<std::size_t> NodeOrder::search(std::size_t index, const Resources&
   if (found) return found;
   // The largest come last, and rule the others out unsearched.
   for (auto peers = place.unused.rbegin(); peers != place.unused.rend(); ++peers) {
+    if (!peers->first.covers(demand)) continue;
     static_cast<void>(std::ranges::any_of(peers->second, consider));
   }
   return found;

@@ -19,8 +19,14 @@ namespace gale::scheduler {
 /// by what they have free, so a search looks at a handful of them.
 class NodeOrder {
  public:
-  /// Blacklisted supervisors take no part. Every node starts closed, and with nothing free.
-  NodeOrder(const Cluster& cluster, std::size_t kinds);
+  /// Blacklisted supervisors take no part. Both must outlive it.
+  NodeOrder(const Cluster& cluster, const ResourceBook& book);
+
+  /// Starts a topology's search: every node has what the book says, and none of its executors.
+  /// The book may have changed only where the cluster has, or where `update` or `set_open` was
+  /// used.
+  void reset();
+  const Resources& free() const { return places_.front().free; }
 
   void update(std::size_t node, const Resources& free, int executors);
   /// A closed node still counts for its host and rack, but is never found.
@@ -50,7 +56,11 @@ class NodeOrder {
   std::optional<std::size_t> search(std::size_t place, const Resources& demand,
                                     const std::function<bool(std::size_t)>& accept) const;
 
+  const Cluster& cluster_;
+  const ResourceBook& book_;
   std::size_t kinds_;
+  std::size_t changes_seen_ = 0;
+  std::vector<std::size_t> touched_;  // nodes, since the last reset
   std::vector<Place> places_;
   std::vector<std::size_t> place_of_node_;
 };

@@ -72,10 +72,11 @@ Shapes topology_order(const Cluster& cluster, const ResourceBook& book) {
 /// One topology's turn. Evictions stand only if it is placed.
 class Turn {
  public:
-  Turn(Cluster& cluster, ResourceBook& book, const Shape& shape,
+  Turn(Cluster& cluster, ResourceBook& book, NodeOrder& order, const Shape& shape,
        std::span<const Shape* const> later)
       : cluster_(cluster),
         book_(book),
+        order_(order),
         shape_(shape),
         later_(later),
         demand_(book.demand_of(shape, cluster.unassigned(shape))) {}
@@ -102,18 +103,13 @@ class Turn {
 
  private:
   std::optional<std::string> attempt() {
-    Resources free;
-    for (std::size_t node = 0; node < cluster_.nodes().size(); ++node) {
-      if (cluster_.nodes()[node].available.empty()) continue;
-      for (std::size_t kind = 0; kind < book_.kinds(); ++kind)
-        free[kind] += std::max<std::int64_t>(0, book_.room()[node][kind]);
-    }
-    if (!free.covers(demand_)) {
-      return fmt::format("it needs {}, and the supervisors with a free slot have {}",
-                         book_.describe(demand_), book_.describe(free));
+    order_.reset();
+    if (!order_.free().covers(demand_)) {
+      return fmt::format("it needs {}, and the cluster has {} to spare", book_.describe(demand_),
+                         book_.describe(order_.free()));
     }
     book_.refund(shape_);
-    auto failure = place_by_resources(cluster_, shape_, book_);
+    auto failure = place_by_resources(cluster_, shape_, book_, order_);
     book_.charge(shape_);
     return failure;
   }
@@ -136,6 +132,7 @@ class Turn {
 
   Cluster& cluster_;
   ResourceBook& book_;
+  NodeOrder& order_;
   const Shape& shape_;
   std::span<const Shape* const> later_;
   Resources demand_;
@@ -147,10 +144,11 @@ class Turn {
 Decisions schedule_resource_aware(const Snapshot& snapshot) {
   Cluster cluster(snapshot);
   ResourceBook book(cluster, ResourceBook::Defaults::storms);
+  NodeOrder nodes(cluster, book);
   const Shapes order = topology_order(cluster, book);
   for (std::size_t position = 0; position < order.size(); ++position) {
     if (!cluster.has_unassigned(*order[position])) continue;
-    Turn(cluster, book, *order[position], std::span(order).subspan(position + 1)).take();
+    Turn(cluster, book, nodes, *order[position], std::span(order).subspan(position + 1)).take();
   }
   return std::move(cluster).decisions(Cluster::WorkerCount::ignored);
 }

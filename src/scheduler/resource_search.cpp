@@ -6,7 +6,6 @@
 #include <deque>
 #include <numeric>
 
-#include "scheduler/node_order.hpp"
 #include "scheduler/occupancy.hpp"
 #include "scheduler/slot_picker.hpp"
 
@@ -68,14 +67,13 @@ Indices executor_order(const Shape& shape, const Indices& unassigned) {
 
 class Search {
  public:
-  Search(Cluster& cluster, const Shape& shape, const ResourceBook& book)
+  Search(Cluster& cluster, const Shape& shape, const ResourceBook& book, NodeOrder& order)
       : cluster_(cluster),
         shape_(shape),
         book_(book),
         demands_(book.demands(shape)),
         occupancy_(shape, demands_, book.room()),
-        order_(cluster, book.kinds()),
-        machines_(cluster.nodes().size()),
+        order_(order),
         executors_(executor_order(shape, cluster.unassigned(shape))),
         choices_(executors_.size()) {
     find_least_demand();
@@ -84,13 +82,13 @@ class Search {
       if (const auto node = cluster.node_of(slot))
         machines_[*node].executors += static_cast<int>(executors.size());
     }
-    for (std::size_t node = 0; node < machines_.size(); ++node) {
-      if (cluster.nodes()[node].blacklisted) continue;
-      tiers_.insert(machines_[node].tier = tier_of(cluster, shape, cluster.nodes()[node]));
-      order_.update(node, occupancy_.room_on(node), machines_[node].executors);
+    for (const auto& [node, machine] : machines_) {
+      if (!cluster.nodes()[node].blacklisted)
+        order_.update(node, occupancy_.room_on(node), machine.executors);
     }
-    for (std::size_t node = 0; node < machines_.size(); ++node)
-      order_.set_open(node, may_take_more(node));
+    if (!shape.options.favoured_hosts.empty()) tiers_.insert(0);
+    if (!shape.options.unfavoured_hosts.empty()) tiers_.insert(2);
+    if (!cluster.snapshot().greylist.empty()) tiers_.insert(3);
   }
 
   std::optional<std::string> run() {
@@ -114,7 +112,6 @@ class Search {
 
  private:
   struct Machine {
-    int tier = 0;
     int executors = 0;
     Indices workers;  // on its first available ports, as far as they have been looked at
   };
@@ -126,6 +123,8 @@ class Search {
   };
 
   std::size_t part_at(std::size_t depth) const { return shape_.part_of[executors_[depth]]; }
+
+  int tier_at(std::size_t node) const { return tier_of(cluster_, shape_, cluster_.nodes()[node]); }
 
   void find_least_demand() {
     least_ = demands_.parts[part_at(0)];
@@ -141,7 +140,7 @@ class Search {
   }
 
   bool may_take_more(std::size_t node) const {
-    const Indices& workers = machines_[node].workers;
+    const Indices& workers = machines_.at(node).workers;
     const auto has_space = [&](std::size_t worker) {
       return shape_.options.one_executor_per_worker ? occupancy_.is_empty(worker)
                                                     : occupancy_.heap_left(worker) >= least_.heap;
@@ -174,7 +173,7 @@ class Search {
     for (const int tier : tiers_) {
       const auto node =
           order_.first(demands_.parts[part_at(depth)].resources, [&](std::size_t candidate) {
-            return machines_[candidate].tier == tier && first_port(candidate, depth);
+            return tier_at(candidate) == tier && first_port(candidate, depth);
           });
       if (!node) continue;
       Choice& choice = choices_[depth];
@@ -195,7 +194,7 @@ class Search {
   }
 
   std::size_t worker_of(const Choice& choice) const {
-    return machines_[choice.node].workers[choice.port];
+    return machines_.at(choice.node).workers[choice.port];
   }
 
   void after_change(std::size_t node, int step) {
@@ -229,8 +228,8 @@ class Search {
             "it was number {} to be placed, and this was the first slot with {} to spare, trying "
             "{}",
             depth + 1, book_.describe(demands_.parts[part_at(depth)].resources),
-            machines_[choice.node].tier == 0 ? "favoured hosts first"
-                                             : "the topology's fullest rack and host first");
+            tier_at(choice.node) == 0 ? "favoured hosts first"
+                                      : "the topology's fullest rack and host first");
       });
     }
     cluster_.explain(shape_, fmt::format("packed {} executors into {} new workers",
@@ -246,9 +245,9 @@ class Search {
   const ResourceBook& book_;
   const Demands& demands_;
   Occupancy occupancy_;
-  NodeOrder order_;
-  std::vector<Machine> machines_;
-  std::set<int> tiers_;
+  NodeOrder& order_;
+  std::map<std::size_t, Machine> machines_;  // those that have been looked at, by node
+  std::set<int> tiers_ = {1};
   Indices stale_;  // nodes that have changed since the order was made
   Demands::Part least_;
   Indices executors_;
@@ -258,8 +257,8 @@ class Search {
 }  // namespace
 
 std::optional<std::string> place_by_resources(Cluster& cluster, const Shape& shape,
-                                              const ResourceBook& book) {
-  return Search(cluster, shape, book).run();
+                                              const ResourceBook& book, NodeOrder& order) {
+  return Search(cluster, shape, book, order).run();
 }
 
 }  // namespace gale::scheduler

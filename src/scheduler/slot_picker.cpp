@@ -5,59 +5,76 @@
 
 namespace gale::scheduler {
 
+namespace {
+
+int count_in(const std::unordered_map<std::size_t, int>& counts, std::size_t place) {
+  const auto found = counts.find(place);
+  return found == counts.end() ? 0 : found->second;
+}
+
+}  // namespace
+
 SlotPicker::SlotPicker(const Cluster& cluster, const Shape& shape,
                        std::optional<Preferences> preferences)
-    : cluster_(cluster),
-      preferences_(std::move(preferences)),
-      left_(cluster.nodes().size()),
-      taken_(left_.size()),
-      own_on_node_(left_.size()),
-      own_on_host_(cluster.hosts().size()) {
+    : cluster_(cluster), shape_(shape), preferences_(std::move(preferences)) {
   for (const auto& [slot, executors] : cluster.held(shape)) {
     if (const auto node = cluster.node_of(slot)) {
       ++own_on_node_[*node];
       ++own_on_host_[cluster.nodes()[*node].host];
     }
   }
-  const std::set<std::string>& only_hosts = shape.options.only_hosts;
-  for (std::size_t index = 0; index < left_.size(); ++index) {
-    const Cluster::Node& node = cluster.nodes()[index];
-    if (!only_hosts.empty() && !only_hosts.contains(node.spec->host)) continue;
-    left_[index] = static_cast<int>(node.available.size());
-    if (preferences_) left_[index] = std::min(left_[index], preferences_->most_workers[index]);
-  }
-  if (shape.options.single_node && !left_.empty()) keep_single_node();
-  available_ = std::reduce(left_.begin(), left_.end());
-  heap_.emplace(left_.size(), [this](std::size_t node) { return key_of(node); });
+  choose_candidates();
+  for (const std::size_t node : candidates_) available_ += left(node);
+  heap_.emplace(candidates_.size(),
+                [this](std::size_t candidate) { return key_of(candidates_[candidate]); });
 }
 
-void SlotPicker::keep_single_node() {
-  const bool is_running = std::ranges::max(own_on_node_) > 0;
-  const std::vector<int>& merit = is_running ? own_on_node_ : left_;
-  const std::size_t chosen = std::ranges::max_element(merit) - merit.begin();
-  const int slots = left_[chosen];
-  std::ranges::fill(left_, 0);
-  left_[chosen] = slots;
+void SlotPicker::choose_candidates() {
+  if (!preferences_ && shape_.options.only_hosts.empty() && !shape_.options.single_node) {
+    // Any node past these would lose to one of them that has none of the topology's workers.
+    candidates_ = cluster_.first_nodes(Cluster::Order::least_used,
+                                       shape_.wanted_workers() + own_on_node_.size() + 1);
+    std::ranges::sort(candidates_);
+    return;
+  }
+  candidates_.resize(cluster_.nodes().size());
+  std::iota(candidates_.begin(), candidates_.end(), 0);
+  if (!shape_.options.single_node || candidates_.empty()) return;
+  single_node_ = std::ranges::max(candidates_, {}, [&](std::size_t node) {
+    return own_on_node_.empty() ? left(node) : count_in(own_on_node_, node);
+  });
+}
+
+int SlotPicker::left(std::size_t index) const {
+  const Cluster::Node& node = cluster_.nodes()[index];
+  const std::set<std::string>& only_hosts = shape_.options.only_hosts;
+  if (single_node_.value_or(index) != index ||
+      (!only_hosts.empty() && !only_hosts.contains(node.spec->host)))
+    return 0;
+  const int slots = static_cast<int>(node.available.size());
+  return (preferences_ ? std::min(slots, preferences_->most_workers[index]) : slots) -
+         count_in(taken_, index);
 }
 
 std::optional<SlotPicker::Key> SlotPicker::key_of(std::size_t index) const {
-  if (left_[index] == 0) return std::nullopt;
+  if (left(index) == 0) return std::nullopt;
   const Cluster::Node& node = cluster_.nodes()[index];
-  const int used = node.used + taken_[index];
-  const int free = static_cast<int>(node.available.size()) - taken_[index];
-  if (!preferences_) return Key{own_on_node_[index], used, -free};
+  const int own = count_in(own_on_node_, index);
+  const int used = node.used + count_in(taken_, index);
+  const int free = static_cast<int>(node.available.size()) - count_in(taken_, index);
+  if (!preferences_) return Key{own, used, -free};
   return Key{preferences_->tiers[index],
-             own_on_host_[node.host],
-             own_on_node_[index],
+             count_in(own_on_host_, node.host),
+             own,
              preferences_->ranks[index],
              used,
              -free};
 }
 
 std::optional<Slot> SlotPicker::next() {
-  const auto node = heap_->least();
-  if (!node) return std::nullopt;
-  return take(*node, lowest_port(*node));
+  const auto candidate = heap_->least();
+  if (!candidate) return std::nullopt;
+  return take(candidates_[*candidate], lowest_port(candidates_[*candidate]));
 }
 
 std::optional<Slot> SlotPicker::next_on(const std::optional<std::string>& host,
@@ -70,7 +87,7 @@ std::optional<Slot> SlotPicker::next_on(const std::optional<std::string>& host,
     if (take(wanted)) return wanted;
   }
   for (const std::size_t node : found->nodes) {
-    if (left_[node] > 0) return take(node, lowest_port(node));
+    if (left(node) > 0) return take(node, lowest_port(node));
   }
   return next();
 }
@@ -93,15 +110,13 @@ Assignment SlotPicker::reopen(const Assignment& workers) {
 bool SlotPicker::take(const Slot& slot) {
   if (!cluster_.is_available(slot)) return false;
   const std::size_t node = cluster_.node_of(slot).value();
-  if (left_[node] == 0 || taken_ports_.contains({node, slot.port})) return false;
+  if (left(node) == 0 || taken_ports_.contains({node, slot.port})) return false;
   take(node, slot.port);
   return true;
 }
 
 Slot SlotPicker::take(std::size_t node, int port) {
   taken_ports_.emplace(node, port);
-  --left_[node];
-  --available_;
   ++taken_[node];
   ++own_on_node_[node];
   ++own_on_host_[cluster_.nodes()[node].host];

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "scheduler/cluster.hpp"
@@ -30,6 +31,7 @@ class SlotPicker {
   SlotPicker(const SlotPicker&) = delete;
   SlotPicker& operator=(const SlotPicker&) = delete;
 
+  /// The slots that could be had at the start, or at least as many as the topology wants.
   int available() const { return available_; }
   std::optional<Slot> next();
   /// That port of that host, else another of its ports, else `next`.
@@ -40,18 +42,22 @@ class SlotPicker {
  private:
   using Key = std::array<int, 6>;
 
-  void keep_single_node();
+  void choose_candidates();
+  int left(std::size_t node) const;
   std::optional<Key> key_of(std::size_t node) const;
   bool take(const Slot& slot);
   Slot take(std::size_t node, int port);
   int lowest_port(std::size_t node) const;
 
   const Cluster& cluster_;
+  const Shape& shape_;
   std::optional<Preferences> preferences_;
-  std::vector<int> left_;  // slots that may still be taken, by node
-  std::vector<int> taken_;
-  std::vector<int> own_on_node_;
-  std::vector<int> own_on_host_;
+  std::optional<std::size_t> single_node_;
+  std::vector<std::size_t> candidates_;  // the nodes that `next` looks at, in id order
+  // No entry is none.
+  std::unordered_map<std::size_t, int> taken_;
+  std::unordered_map<std::size_t, int> own_on_node_;
+  std::unordered_map<std::size_t, int> own_on_host_;
   std::set<std::pair<std::size_t, int>> taken_ports_;
   int available_ = 0;
   std::optional<LazyHeap<Key>> heap_;
