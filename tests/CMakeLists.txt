@@ -52,7 +52,7 @@ target_compile_definitions(cli_tests PRIVATE EXAMPLES_DIR="${PROJECT_SOURCE_DIR}
 
 # The tutorial uses the release build of gale, and builds the library again as a user's project does.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-  foreach(part snippets tutorial)
+  foreach(part commands snippets tutorial)
     add_test(NAME docs.${part} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check ${part})
   endforeach()
 endif()

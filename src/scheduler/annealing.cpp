@@ -156,10 +156,15 @@ class Annealer {
       if (dice >= 48) add_member(coming_, to);
       if (dice >= 56) add_member(going_, from);
     }
-    const auto is_fixed = [&](std::size_t member) { return !is_movable_[member]; };
-    if (std::ranges::any_of(going_, is_fixed) || std::ranges::any_of(coming_, is_fixed)) return;
+    if (!may_go(going_, to) || !may_go(coming_, from)) return;
     if (coming_.empty() && going_.size() == arrangement_.members(from).size()) return;
     exchange(from, to, tolerance);
+  }
+
+  bool may_go(const std::vector<std::size_t>& group, std::size_t worker) const {
+    return std::ranges::all_of(group, [&](std::size_t member) {
+      return is_movable_[member] && arrangement_.may_join(member, worker);
+    });
   }
 
   void add_member(std::vector<std::size_t>& group, std::size_t worker) {
@@ -227,7 +232,8 @@ class Annealer {
 
 void anneal(Arrangement& arrangement, const std::vector<bool>& is_movable, Aim aim,
             std::int64_t steps) {
-  Annealer(arrangement, is_movable, aim).run(steps);
+  Annealer(arrangement, is_movable, aim)
+      .run(std::llround(static_cast<double>(steps) / arrangement.work_per_move()));
 }
 
 }  // namespace gale::scheduler

@@ -15,8 +15,8 @@ enum class Aim : std::uint8_t {
 };
 
 /// Improves an arrangement by simulated annealing. Hard rules come before the load cap, and the cap
-/// before the aim. It never leaves a worse one, empties no worker, and makes about `steps` tries,
-/// drawn from a fixed sequence, so that the result is always the same.
+/// before the aim. It never leaves a worse one, empties no worker, and makes about `steps` tries of
+/// the usual cost, drawn from a fixed sequence, so that the result is always the same.
 void anneal(Arrangement& arrangement, const std::vector<bool>& is_movable, Aim aim,
             std::int64_t steps);
 

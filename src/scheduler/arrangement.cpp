@@ -27,6 +27,7 @@ Arrangement::Arrangement(const Cluster& cluster, const Shape& shape, const Deman
   for (const std::size_t home : homes_) {
     if (home != kNowhere) is_a_home_[home] = true;
   }
+  for (const Slot& slot : slots_) is_open_.push_back(cluster.is_assignable(slot));
   if (!Occupancy::has_rules(shape, demands)) return;
   occupancy_.emplace(shape, demands, room);
   for (const Slot& slot : slots_) occupancy_->add_worker(cluster.node_of(slot));
@@ -67,6 +68,19 @@ void Arrangement::tally(std::size_t executor, std::size_t worker, int step) {
 
 bool Arrangement::admits(std::size_t executor, std::size_t worker) {
   return !occupancy_ || occupancy_->admits(shape_.part_of[executor], worker);
+}
+
+void Arrangement::restore(const Saved& saved) {
+  for (std::size_t executor = 0; executor < saved.workers.size(); ++executor) {
+    if (worker_of_[executor] != saved.workers[executor]) move(executor, saved.workers[executor]);
+  }
+}
+
+double Arrangement::work_per_move() const {
+  constexpr double kFewEdges = 4;
+  constexpr std::size_t kCellsInCache = 500'000;
+  const double for_edges = std::max(1.0, by_worker_.edges_per_executor() / kFewEdges);
+  return slots_.size() * shape_.parts.size() > kCellsInCache ? for_edges * 3 : for_edges;
 }
 
 double Arrangement::overload_from_shift(double load, std::size_t from, std::size_t to) const {

@@ -38,8 +38,27 @@ class Arrangement {
   double cap() const { return static_cast<double>(cap_) / kLoadUnit; }
 
   void move(std::size_t executor, std::size_t worker);
+  /// A worker that is blacklisted, or whose port is hidden, may shed executors but gains none.
+  bool is_open(std::size_t worker) const { return is_open_[worker]; }
+  bool may_join(std::size_t executor, std::size_t worker) const {
+    return is_open_[worker] || homes_[executor] == worker;
+  }
   /// Whether it could join a worker without breaking a hard rule any further.
   bool admits(std::size_t executor, std::size_t worker);
+  void tolerate_what_is() {
+    if (occupancy_) occupancy_->tolerate_what_is();
+  }
+
+  struct Saved {
+    std::vector<std::size_t> workers;
+    double cost;
+    double overload;
+    double excess;
+  };
+  Saved save() const { return {worker_of_, cost(), overload(), excess()}; }
+  void restore(const Saved& saved);
+  /// What a move costs to work out, where an executor with few edges is 1.
+  double work_per_move() const;
 
   /// As a share of the sum of all rates.
   double cost() const {
@@ -72,6 +91,7 @@ class Arrangement {
   std::vector<std::size_t> hosts_;
   std::vector<std::size_t> homes_;
   std::vector<bool> is_a_home_;
+  std::vector<bool> is_open_;
   std::vector<std::int64_t> loads_;
   std::int64_t cap_ = 0;
 

@@ -77,6 +77,11 @@ bool Cluster::is_available(const Slot& slot) const {
   return node && std::ranges::binary_search(nodes_[*node].available, slot.port);
 }
 
+bool Cluster::is_out_of_reach(const Slot& slot) const {
+  const auto node = node_of(slot);
+  return !node || nodes_[*node].ports.empty();
+}
+
 std::vector<std::size_t> Cluster::first_nodes(Order order, std::size_t count) const {
   Ranking& ranking = rankings_.at(static_cast<std::size_t>(order));
   const auto enter = [&](std::size_t index) {
@@ -137,6 +142,18 @@ void Cluster::assign(const Shape& shape, const Slot& slot, std::vector<Executor>
   std::ranges::sort(executors);
   placed_[shape.index] += executors.size();
   decisions_[shape.index].assignment.emplace(slot, std::move(executors));
+}
+
+void Cluster::move_worker(const Shape& shape, const Slot& from, const Slot& to,
+                          std::string_view why) {
+  const std::vector<Executor> executors = held(shape).at(from);
+  const std::string reason =
+      fmt::format("worker {} moved to {}, {}", to_string(from), to_string(to), why);
+  free(shape, from);
+  assign(shape, to, executors);
+  explain(shape, reason);
+  for (const Executor executor : executors)
+    explain(shape, executor, [&] { return "its " + reason; });
 }
 
 Assignment Cluster::replace(const Shape& shape, Assignment assignment) {

@@ -56,6 +56,9 @@ class Cluster {
   bool is_assignable(const Slot& slot) const;
   /// Assignable, and held by no topology.
   bool is_available(const Slot& slot) const;
+  /// Its supervisor is missing, so its worker can be neither changed nor stopped. A snapshot lists
+  /// such a supervisor with no ports.
+  bool is_out_of_reach(const Slot& slot) const;
   int available_count() const { return available_count_; }
 
   enum class Order : std::uint8_t { most_available, least_used };
@@ -68,6 +71,8 @@ class Cluster {
   void free(const Shape& shape, const Slot& slot);
   /// The slot must be available, and the executors unassigned.
   void assign(const Shape& shape, const Slot& slot, std::vector<Executor> executors);
+  /// `to` must be available. `why` ends the reason that is given.
+  void move_worker(const Shape& shape, const Slot& from, const Slot& to, std::string_view why);
   /// Swaps all of a topology's workers. No other topology may hold these slots, but they need not
   /// be assignable. Returns what it held.
   Assignment replace(const Shape& shape, Assignment assignment);

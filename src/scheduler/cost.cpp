@@ -69,6 +69,12 @@ Crossing::Crossing(const Shape& shape, std::size_t places)
   }
 }
 
+double Crossing::edges_per_executor() const {
+  std::size_t edges = 0;
+  for (const std::uint32_t part : shape_.part_of) edges += flows_[part].size();
+  return static_cast<double>(edges) / static_cast<double>(shape_.part_of.size());
+}
+
 // What a place takes off the flow's traffic.
 double Crossing::kept(const Flow& flow, const Holding* place) {
   const double produced = place[flow.from].executors * flow.per_executor;

@@ -27,6 +27,7 @@ class Crossing {
 
   /// The sum of the rates of all edges.
   double total_rate() const { return total_rate_; }
+  double edges_per_executor() const;
   /// Meaningful when every executor is somewhere.
   double traffic() const { return traffic_; }
 

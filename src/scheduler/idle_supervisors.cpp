@@ -1,7 +1,5 @@
 // Storm 3.0's opt-in step that gives a returning supervisor some of the running workers.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 
@@ -23,17 +21,6 @@ std::optional<Slot> most_crowded_worker(const Assignment& workers) {
     most = std::max(most, run);
   }
   return chosen;
-}
-
-void move_worker(Cluster& cluster, const Shape& shape, const Slot& from, const Slot& to) {
-  const std::vector<Executor> executors = cluster.held(shape).at(from);
-  const std::string reason =
-      fmt::format("worker {} moved to {}, which was idle", to_string(from), to_string(to));
-  cluster.free(shape, from);
-  cluster.assign(shape, to, executors);
-  cluster.explain(shape, reason);
-  for (const Executor executor : executors)
-    cluster.explain(shape, executor, [&] { return "its " + reason; });
 }
 
 }  // namespace
@@ -65,7 +52,7 @@ void use_idle_supervisors(Cluster& cluster, const Shapes& shapes) {
     const auto [shape, budget] = turns.front();
     const auto from = budget > 0 ? most_crowded_worker(cluster.held(*shape)) : std::nullopt;
     if (!from) continue;
-    move_worker(cluster, *shape, *from, destinations.front());
+    cluster.move_worker(*shape, *from, destinations.front(), "which was idle");
     destinations.pop_front();
     turns.emplace_back(shape, budget - 1);
   }

@@ -20,21 +20,14 @@ namespace {
 
 enum class Kind : std::uint8_t { fresh, monitor, plain_rebalance, reassigning_rebalance };
 
-std::optional<Kind> kind_of(const Cluster& cluster, const Shape& shape) {
-  if (shape.spec->rebalance == Rebalance::plain) return Kind::plain_rebalance;
-  if (shape.spec->rebalance == Rebalance::reassign) return Kind::reassigning_rebalance;
-  if (!cluster.has_unassigned(shape)) return std::nullopt;
-  return cluster.held(shape).empty() ? Kind::fresh : Kind::monitor;
-}
-
 Assignment workers_to_keep(const Cluster& cluster, const Shape& shape, Kind kind) {
   Assignment kept;
   for (const auto& [slot, executors] : cluster.held(shape)) {
-    // A snapshot lists a missing supervisor with no ports, and hides the port of a damaged worker.
-    const auto node = cluster.node_of(slot);
-    const bool is_missing = !node || cluster.nodes()[*node].ports.empty();
+    // A snapshot hides the port of a worker that has lost an executor.
+    const bool is_missing = cluster.is_out_of_reach(slot);
     const bool is_healthy =
-        is_missing || std::ranges::binary_search(cluster.nodes()[*node].ports, slot.port);
+        is_missing ||
+        std::ranges::binary_search(cluster.nodes()[cluster.node_of(slot).value()].ports, slot.port);
     if ((kind == Kind::monitor && is_healthy) ||
         (kind == Kind::reassigning_rebalance && is_missing) ||
         (kind == Kind::plain_rebalance && std::ssize(kept) < shape.wanted_workers())) {
@@ -196,20 +189,26 @@ class Attempt {
   std::map<Slot, Allowance> allowances_;
 };
 
+void take_turn(Cluster& cluster, const Shape& shape, Kind kind) {
+  Assignment before = cluster.replace(shape, workers_to_keep(cluster, shape, kind));
+  if (auto failure = Attempt(cluster, shape, kind).run()) {
+    cluster.replace(shape, std::move(before));
+    cluster.forget_explanations(shape);
+    cluster.explain(shape, *std::move(failure));
+  }
+}
+
 }  // namespace
 
 Decisions schedule_jstorm(const Snapshot& snapshot) {
   Cluster cluster(snapshot);
   cluster.hold_previous_workers();
   for (const Shape& shape : cluster.shapes()) {
-    const std::optional<Kind> kind = kind_of(cluster, shape);
-    if (!kind) continue;
-    Assignment before = cluster.replace(shape, workers_to_keep(cluster, shape, *kind));
-    if (auto failure = Attempt(cluster, shape, *kind).run()) {
-      cluster.replace(shape, std::move(before));
-      cluster.forget_explanations(shape);
-      cluster.explain(shape, *std::move(failure));
-    }
+    if (shape.spec->rebalance == Rebalance::plain) take_turn(cluster, shape, Kind::plain_rebalance);
+    if (shape.spec->rebalance == Rebalance::reassign)
+      take_turn(cluster, shape, Kind::reassigning_rebalance);
+    if (cluster.has_unassigned(shape))
+      take_turn(cluster, shape, cluster.held(shape).empty() ? Kind::fresh : Kind::monitor);
   }
   return std::move(cluster).decisions();
 }

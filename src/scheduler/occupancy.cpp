@@ -8,12 +8,15 @@
 namespace gale::scheduler {
 namespace {
 
-int most_per_supervisor(const Shape::Part& part) {
-  return part.options.on_different_nodes ? 1 : part.options.most_per_supervisor.value_or(INT_MAX);
+using Counts = std::vector<std::pair<std::size_t, int>>;
+
+int count_of(const Counts& counts, std::size_t part) {
+  const auto entry = std::ranges::lower_bound(counts, std::pair(part, 0));
+  return entry != counts.end() && entry->first == part ? entry->second : 0;
 }
 
 /// Returns the new count.
-int bump(std::vector<std::pair<std::size_t, int>>& counts, std::size_t part, int step) {
+int bump(Counts& counts, std::size_t part, int step) {
   auto entry = std::ranges::lower_bound(counts, std::pair(part, 0));
   if (entry == counts.end() || entry->first != part) entry = counts.emplace(entry, part, 0);
   const int count = entry->second += step;
@@ -27,7 +30,7 @@ Occupancy::Occupancy(const Shape& shape, const Demands& demands, const std::vect
     : shape_(shape), demands_(demands), room_(room) {
   largest_demand_.amounts.fill(thousandths(1));
   for (std::size_t part = 0; part < shape.parts.size(); ++part) {
-    most_per_site_.push_back(most_per_supervisor(shape.parts[part]));
+    most_per_site_.push_back(shape.parts[part].most_per_supervisor());
     shares_memory_ = shares_memory_ || !shape.parts[part].spec->shared_memory.empty();
     largest_heap_ = std::max(largest_heap_, demands.parts[part].heap);
     for (std::size_t kind = 0; kind < Resources::kMaxKinds; ++kind) {
@@ -38,7 +41,7 @@ Occupancy::Occupancy(const Shape& shape, const Demands& demands, const std::vect
 
 bool Occupancy::has_rules(const Shape& shape, const Demands& demands) {
   const auto is_constrained = [](const Shape::Part& part) {
-    return most_per_supervisor(part) != INT_MAX || !part.incompatible.empty();
+    return part.most_per_supervisor() != INT_MAX || !part.incompatible.empty();
   };
   return demands.any || shape.options.one_executor_per_worker ||
          shape.options.one_component_per_worker || std::ranges::any_of(shape.parts, is_constrained);
@@ -47,8 +50,13 @@ bool Occupancy::has_rules(const Shape& shape, const Demands& demands) {
 std::size_t Occupancy::add_worker(std::optional<std::size_t> node) {
   const std::size_t site =
       node ? site_of_node_.try_emplace(*node, sites_.size()).first->second : sites_.size();
-  if (site == sites_.size()) sites_.push_back({node});
-  workers_.push_back({site});
+  if (site == sites_.size()) {
+    // What other topologies have overdrawn is not this one's excess.
+    Resources limit = node ? room_[*node] : Resources();
+    for (std::int64_t& amount : limit.amounts) amount = std::max<std::int64_t>(amount, 0);
+    sites_.push_back({node, limit});
+  }
+  workers_.push_back({site, demands_.max_heap});
   return workers_.size() - 1;
 }
 
@@ -66,22 +74,34 @@ void Occupancy::change(std::size_t part, std::size_t index, int step) {
   account(worker, -1);
   bump(worker.parts, part, step);
   const int on_site = bump(site.parts, part, step);
-  if (std::max(on_site, on_site - step) > most_per_site_[part]) excess_.crowding += step;
+  if (std::max(on_site, on_site - step) >
+      std::max(most_per_site_[part], count_of(site.tolerated, part)))
+    excess_.crowding += step;
   recharge(worker, site);
   account(worker, 1);
 }
 
 void Occupancy::account(const Worker& worker, int sign) {
-  excess_.heap += sign * std::max<std::int64_t>(0, worker.heap - demands_.max_heap);
-  excess_.clashes += sign * worker.clashes;
+  excess_.heap += sign * std::max<std::int64_t>(0, worker.heap - worker.heap_limit);
+  excess_.clashes += sign * std::max<std::int64_t>(0, worker.clashes - worker.tolerated_clashes);
   const Site& site = sites_[worker.site];
   if (!site.node || !demands_.any) return;
-  // What other topologies have overdrawn is not this one's excess.
-  const Resources& room = room_[*site.node];
   for (std::size_t kind = 0; kind < Resources::kMaxKinds; ++kind) {
-    excess_.resources[kind] +=
-        sign * std::max<std::int64_t>(0, site.used[kind] - std::max<std::int64_t>(0, room[kind]));
+    excess_.resources[kind] += sign * std::max<std::int64_t>(0, site.used[kind] - site.limit[kind]);
   }
+}
+
+void Occupancy::tolerate_what_is() {
+  for (Worker& worker : workers_) {
+    worker.heap_limit = std::max(worker.heap_limit, worker.heap);
+    worker.tolerated_clashes = worker.clashes;
+  }
+  for (Site& site : sites_) {
+    site.tolerated = site.parts;
+    for (std::size_t kind = 0; kind < Resources::kMaxKinds; ++kind)
+      site.limit[kind] = std::max(site.limit[kind], site.used[kind]);
+  }
+  excess_ = {};
 }
 
 void Occupancy::recharge(Worker& worker, Site& site) {
@@ -126,10 +146,8 @@ std::int64_t Occupancy::count_clashes(const Counts& parts) const {
     executors += count;
     of_commonest = std::max(of_commonest, count);
     for (const std::size_t enemy : shape_.parts[part].incompatible) {
-      const auto found = std::ranges::lower_bound(parts, std::pair(enemy, 0));
       if (enemy == part) clashes += count - 1;
-      if (enemy > part && found != parts.end() && found->first == enemy)
-        clashes += std::min(count, found->second);
+      if (enemy > part) clashes += count * count_of(parts, enemy);
     }
   }
   if (shape_.options.one_executor_per_worker) clashes += std::max(0, executors - 1);
@@ -164,7 +182,7 @@ std::string Occupancy::broken_rule(const ResourceBook& book) const {
     return "it has too few workers to keep apart the executors that may not share one";
   for (const Site& site : sites_) {
     for (const auto& [part, count] : site.parts) {
-      if (count <= most_per_site_[part]) continue;
+      if (count <= std::max(most_per_site_[part], count_of(site.tolerated, part))) continue;
       return fmt::format("'{}' has {} executors, and a supervisor may have only {} of them",
                          shape_.parts[part].spec->id, shape_.parts[part].executors.size(),
                          most_per_site_[part]);

@@ -30,6 +30,8 @@ class Occupancy {
   /// Whether adding it would break nothing further.
   bool admits(std::size_t part, std::size_t worker);
 
+  /// From now on a rule counts as broken only where it gets worse than it is.
+  void tolerate_what_is();
   /// 0 if every rule holds; otherwise about the number of executors that are too many.
   double excess() const;
   /// The first rule that is broken, in words.
@@ -48,6 +50,8 @@ class Occupancy {
 
   struct Worker {
     std::size_t site;
+    std::int64_t heap_limit;
+    std::int64_t tolerated_clashes = 0;
     Counts parts;
     Resources charge;
     std::int64_t heap = 0;
@@ -57,6 +61,8 @@ class Occupancy {
   /// A supervisor that the topology is on.
   struct Site {
     std::optional<std::size_t> node;
+    Resources limit;
+    Counts tolerated;
     Counts parts;
     Resources used;
     std::int64_t shared_memory = 0;

@@ -15,21 +15,13 @@ namespace {
 
 using Shapes = std::vector<const Shape*>;
 
-Resources whole_demand(const ResourceBook& book, const Shape& shape) {
-  Resources total;
-  for (std::size_t part = 0; part < shape.parts.size(); ++part) {
-    total.add(book.demands(shape).parts[part].resources, std::ssize(shape.parts[part].executors));
-  }
-  return total;
-}
-
 struct User {
   /// How far its next topology would take it past its guarantee, as a share of what is left.
   double score(const ResourceBook& book, const Resources& left) const {
     if (left[Resources::kCpu] <= 0 || left[Resources::kMemory] <= 0)
       return std::numeric_limits<double>::infinity();
     Resources over = over_guarantee;
-    over.add(whole_demand(book, *waiting.front()));
+    over.add(book.whole_demand(*waiting.front()));
     const auto share = [&](std::size_t kind) {
       return static_cast<double>(over[kind]) / static_cast<double>(left[kind]);
     };
@@ -60,7 +52,7 @@ Shapes topology_order(const Cluster& cluster, const ResourceBook& book) {
     const auto next = std::ranges::min_element(
         users, {}, [&](const auto& user) { return user.second.score(book, left); });
     User& user = next->second;
-    const Resources demand = whole_demand(book, *order.emplace_back(user.waiting.front()));
+    const Resources demand = book.whole_demand(*order.emplace_back(user.waiting.front()));
     user.over_guarantee.add(demand);
     left.add(demand, -1);
     user.waiting.pop_front();
@@ -122,7 +114,7 @@ class Turn {
          later_ = later_.first(later_.size() - 1)) {
       const Shape& victim = *later_.back();
       if (cluster_.held(victim).empty()) continue;
-      freed.add(whole_demand(book_, victim));
+      freed.add(book_.whole_demand(victim));
       freed.add(book_.demand_of(victim, cluster_.unassigned(victim)), -1);
       book_.refund(victim);
       evicted_.emplace_back(&victim, cluster_.replace(victim, {}));

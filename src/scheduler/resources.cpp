@@ -95,6 +95,14 @@ Demands ResourceBook::demands_of(const Shape& shape, Defaults defaults) const {
   return demands;
 }
 
+Resources ResourceBook::whole_demand(const Shape& shape) const {
+  Resources total;
+  for (std::size_t part = 0; part < shape.parts.size(); ++part) {
+    total.add(demands(shape).parts[part].resources, std::ssize(shape.parts[part].executors));
+  }
+  return total;
+}
+
 Resources ResourceBook::demand_of(const Shape& shape,
                                   const std::vector<std::size_t>& executors) const {
   Resources total;

@@ -58,7 +58,9 @@ class ResourceBook {
   const Demands& demands(const Shape& shape) const { return demands_[shape.index]; }
   const std::vector<Resources>& room() const { return room_; }
   const Resources& total_capacity() const { return total_capacity_; }
-  /// Without shared memory.
+  Resources capacity_of(const Supervisor& supervisor) const;
+  /// Both are without shared memory.
+  Resources whole_demand(const Shape& shape) const;
   Resources demand_of(const Shape& shape, const std::vector<std::size_t>& executors) const;
 
   /// Takes a topology's workers into the book, or out of it.
@@ -70,7 +72,6 @@ class ResourceBook {
 
  private:
   void collect_names();
-  Resources capacity_of(const Supervisor& supervisor) const;
   Demands demands_of(const Shape& shape, Defaults defaults) const;
   std::size_t kind_of(const std::string& name) const;
   void adjust(const Shape& shape, int sign);

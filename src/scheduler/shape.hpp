@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ struct Shape {
     std::vector<std::size_t> neighbours;
     std::vector<std::size_t> incompatible;
 
+    int most_per_supervisor() const {
+      return options.on_different_nodes ? 1 : options.most_per_supervisor.value_or(INT_MAX);
+    }
     bool is_system() const { return spec->id.starts_with("__"); }
   };
 

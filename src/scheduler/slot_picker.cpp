@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace gale::scheduler {
 
@@ -41,7 +42,8 @@ void SlotPicker::choose_candidates() {
   std::iota(candidates_.begin(), candidates_.end(), 0);
   if (!shape_.options.single_node || candidates_.empty()) return;
   single_node_ = std::ranges::max(candidates_, {}, [&](std::size_t node) {
-    return own_on_node_.empty() ? left(node) : count_in(own_on_node_, node);
+    return std::tuple(count_in(own_on_node_, node), left(node) > 0,
+                      preferences_ ? -preferences_->ranks[node] : 0, left(node));
   });
 }
 
@@ -74,7 +76,7 @@ std::optional<SlotPicker::Key> SlotPicker::key_of(std::size_t index) const {
 std::optional<Slot> SlotPicker::next() {
   const auto candidate = heap_->least();
   if (!candidate) return std::nullopt;
-  return take(candidates_[*candidate], lowest_port(candidates_[*candidate]));
+  return next_at(candidates_[*candidate]);
 }
 
 std::optional<Slot> SlotPicker::next_on(const std::optional<std::string>& host,
@@ -87,7 +89,7 @@ std::optional<Slot> SlotPicker::next_on(const std::optional<std::string>& host,
     if (take(wanted)) return wanted;
   }
   for (const std::size_t node : found->nodes) {
-    if (left(node) > 0) return take(node, lowest_port(node));
+    if (left(node) > 0) return next_at(node);
   }
   return next();
 }

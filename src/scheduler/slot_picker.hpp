@@ -33,7 +33,11 @@ class SlotPicker {
 
   /// The slots that could be had at the start, or at least as many as the topology wants.
   int available() const { return available_; }
+  /// Those that can still be had there.
+  int left(std::size_t node) const;
   std::optional<Slot> next();
+  /// It must have one left.
+  Slot next_at(std::size_t node) { return take(node, lowest_port(node)); }
   /// That port of that host, else another of its ports, else `next`.
   std::optional<Slot> next_on(const std::optional<std::string>& host, std::optional<int> port);
   /// Finds each of these workers a slot: its own, else as `next_on` its host. There must be enough.
@@ -43,7 +47,6 @@ class SlotPicker {
   using Key = std::array<int, 6>;
 
   void choose_candidates();
-  int left(std::size_t node) const;
   std::optional<Key> key_of(std::size_t node) const;
   bool take(const Slot& slot);
   Slot take(std::size_t node, int port);

@@ -6,6 +6,7 @@
 #include "scheduler/hosts.hpp"
 #include "scheduler/schedulers.hpp"
 #include "scheduler/traffic_placement.hpp"
+#include "scheduler/traffic_slots.hpp"
 
 namespace gale::scheduler {
 namespace {
@@ -76,8 +77,9 @@ class Round {
     const bool changed = place_for_traffic(cluster_, shape, book, rebalances,
                                            per_executor * std::ssize(shape.executors));
     book.charge(shape);
-    if (changed) ++changes_;
-    return changed;
+    // After a rebalance, even one that failed, it may still need an ordinary turn.
+    if (changed || rebalances) ++changes_;
+    return changed || rebalances;
   }
 
   /// By opt-in, a few workers a round go to hosts that have too few.
@@ -112,12 +114,25 @@ class Round {
     }
     std::vector<std::size_t> hosts = hosts_by_size(cluster_);
     std::ranges::stable_partition(hosts, [&](std::size_t host) { return tenants[host].empty(); });
+    const ResourceBook book(cluster_, ResourceBook::Defaults::none);
     for (const Shape* shape : isolated_) {
+      for (const std::size_t host : hosts) {
+        if (book.demands(*shape).any && holds_its_share(book, *shape, host)) claim(shape, host);
+      }
       for (const std::size_t host : hosts) claim(shape, host);
       // No host has an empty name, so this keeps one that got none off the others' hosts.
       cluster_.confine(*shape, owned[shape].empty() ? std::set<std::string>{""} : owned[shape]);
     }
     return clear_hosts(tenants, owners);
+  }
+
+  bool holds_its_share(const ResourceBook& book, const Shape& shape, std::size_t host) const {
+    Resources all_hosts;
+    for (const std::size_t node : cluster_.hosts()[host].nodes) {
+      all_hosts.add(book.capacity_of(*cluster_.nodes()[node].spec),
+                    std::min(isolated_hosts_of(cluster_, shape), 1000));
+    }
+    return all_hosts.covers(book.whole_demand(shape));
   }
 
   std::vector<std::size_t> clear_hosts(const std::vector<std::vector<Tenant>>& tenants,

@@ -40,8 +40,8 @@ std::string best_alternative(Arrangement& arrangement, std::size_t executor) {
     const std::size_t worker = (here + step) % arrangement.workers();
     arrangement.move(executor, worker);
     const double change = std::round((arrangement.cost() - cost) / kNegligible) * kNegligible;
-    best = std::min(
-        best, {change, arrangement.excess() > excess, arrangement.overload() > overload, worker});
+    best = std::min(best, {change, arrangement.excess() > excess || !arrangement.is_open(worker),
+                           arrangement.overload() > overload, worker});
   }
   arrangement.move(executor, here);
 

@@ -14,8 +14,4 @@ namespace gale::scheduler {
 bool place_for_traffic(Cluster& cluster, const Shape& shape, const ResourceBook& book,
                        bool rebalances, std::int64_t steps);
 
-/// Moves one worker from the host that has the most of a topology's to one that has at least two
-/// fewer, if there is one and the hard rules allow. `book` is as above.
-bool spread_one_worker(Cluster& cluster, const Shape& shape, const ResourceBook& book);
-
 }  // namespace gale::scheduler

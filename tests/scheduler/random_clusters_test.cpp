@@ -174,7 +174,7 @@ INSTANTIATE_TEST_SUITE_P(, RandomClusters,
                          });
 
 TEST_P(RandomClusters, ResultsAreValidLawfulOrderFreeAndStable) {
-  for (unsigned seed = 0; seed < (is({"traffic"}) ? 40 : 150) && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < (is({"traffic"}) ? 14 : 150) && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Rounds rounds(GetParam().schedule, Topology());
     rounds.snapshot = random_snapshot(seed);

@@ -169,7 +169,7 @@ TEST(Traffic, ServesByPriorityAndRefusesWhatWouldOvercommit) {
   rounds.snapshot.config.set("topology.component.cpu.pcore.percent", 150);
   rounds["b"].config.set("topology.priority", 1);
   EXPECT_EQ(rounds.on({{"n", 4}}), "a:  | b: n:6700 {1} n:6701 {2}");
-  EXPECT_THAT(rounds.reason("a"), HasSubstr("none has the resources"));
+  EXPECT_THAT(rounds.reason("a"), HasSubstr("no supervisor with a free slot has the resources"));
 }
 
 TEST(Traffic, FindsTheSupervisorThatHasWhatAComponentNeeds) {
@@ -178,6 +178,69 @@ TEST(Traffic, FindsTheSupervisorThatHasWhatAComponentNeeds) {
   rounds.snapshot.supervisors = supervisors({{"a", 4}, {"b", 4}, {"c", 1}});
   rounds.snapshot.supervisors[2].resources = {{"gpu", 1}};
   EXPECT_THAT(rounds.again(), testing::ContainsRegex("c:6700 \\{[0-9], 4\\}"));
+}
+
+Rounds demanding(int workers, int executors, const std::map<std::string, int>& cpus) {
+  Rounds rounds(schedule_traffic, chain(workers, {{"c", executors}}));
+  rounds["t"].config.set("topology.component.cpu.pcore.percent", 100);
+  for (const auto& [id, cpu] : cpus) {
+    rounds.snapshot.supervisors.push_back(
+        {.id = id, .host = id.substr(0, 1), .ports = {6700, 6701}, .cpu = cpu});
+  }
+  return rounds;
+}
+
+TEST(Traffic, GivesUpSpreadingBeforeItGivesUpATopology) {
+  EXPECT_EQ(demanding(2, 4, {{"a1", 200}, {"a2", 200}, {"b", 100}}).again(),
+            "a1:6700 {1, 3} a2:6700 {2, 4}");
+
+  Rounds single = demanding(1, 2, {{"a", 100}, {"b", 200}});
+  Rounds isolated = single;
+  single["t"].config.set("use.single.node.assignment", true);
+  EXPECT_EQ(single.again(), "b:6700 {1, 2}");
+  isolated.snapshot.config.set("isolation.scheduler.machines", Map{{"t", 1}});
+  EXPECT_EQ(isolated.again(), "b:6700 {1, 2}");
+
+  Rounds survivor = demanding(2, 6, {{"a", 100}, {"c", 300}, {"d", 300}});
+  survivor["t"].assignment = {{{"a", 6700}, {{1, 1}}}};
+  EXPECT_EQ(survivor.again(), "c:6700 {1, 3, 5} d:6700 {2, 4, 6}");
+
+  Rounds too_few = demanding(2, 6, {{"a", 200}, {"b", 200}, {"c", 200}});
+  EXPECT_EQ(too_few.again(), "");
+  EXPECT_THAT(too_few.reason(), HasSubstr("lack 200 CPU; raise topology.workers to 3"));
+}
+
+TEST(Traffic, ARuleThatIsBrokenAlreadyExcusesNoOther) {
+  Rounds rounds = demanding(2, 4, {{"a", 1000}, {"b", 100}});
+  rounds["t"].config.set("topology.ras.constraints",
+                         model::parse_value(R"({"c": {"maxNodeCoLocationCnt": 2}})"));
+  rounds["t"].assignment = {{{"a", 6700}, rounds["t"].components[0].executors}};
+  rounds.again();
+  EXPECT_EQ((rounds["t"].assignment[{"b", 6700}].size()), 1);
+}
+
+TEST(Traffic, LeavesAWorkerOnAMissingSupervisorAloneAndAddsNothingToABlacklistedOne) {
+  Rounds rounds(schedule_traffic, chain(2, {{"c", 6}}));
+  rounds["t"].assignment = {{{"a", 6700}, {{1, 1}, {2, 2}}}, {{"b", 6700}, {{3, 3}, {4, 4}}}};
+  Rounds blacklisted = rounds;
+  blacklisted.snapshot.blacklist = {"a"};
+  EXPECT_EQ(rounds.on({{"a", 0}, {"b", 1}}), "a:6700 {1, 2} b:6700 {3, 4, 5, 6}");
+  EXPECT_EQ(blacklisted.on({{"a", 1}, {"b", 1}}), "a:6700 {1, 2} b:6700 {3, 4, 5, 6}");
+}
+
+TEST(Traffic, KeepsEachOfManyChainsOnOneHost) {
+  Topology chains{200};
+  std::map<std::string, int> slots;
+  for (int number = 0; number < 2000; ++number) {
+    const auto name = [](int index) { return std::to_string(index * 7919 % 2000); };
+    chains.components.push_back({name(number), {{number + 1, number + 1}}});
+    if (number % 10 > 0)
+      chains.edges.push_back({name(number - 1), name(number), GroupingKind::fields});
+    slots[std::to_string(number / 10)] = 1;
+  }
+  Rounds rounds(schedule_traffic, chains);
+  rounds.on(slots);
+  EXPECT_EQ(quality(rounds).cost, 0);
 }
 
 TEST(Traffic, AConstraintBeatsTheCapAndSaysSo) {
