@@ -45,7 +45,9 @@ def measure(shape: str, rounds: int, folder: Path) -> list[list[str]]:
                 shape, "--scheduler", name, "--measured", str(profile), "--save", str(saved))
             samples[name].append((predicted_share(saved), crossed, rate))
 
-    medians = {name: list(map(statistics.median, zip(*samples[name]))) for name in SCHEDULERS}
+    medians: dict[str, list[float]] = {
+        name: [statistics.median(column) for column in zip(*samples[name])] for name in SCHEDULERS
+    }
     return [
         [shape, f"`{name}`", f"{predicted:.0%}", f"{crossed:.0%}", show(rate / 1e6),
          show(rate / medians["storm"][2], "x", 2)]
