@@ -51,6 +51,7 @@ class Output {
     requires detail::Values<Ts...>
   void emit(const detail::HeldRange auto& anchors, const Ts&... values) const {
     std::vector<const Held*> held;
+    if constexpr (requires { anchors.size(); }) held.reserve(anchors.size());
     for (const Held& anchor : anchors) held.push_back(&anchor);
     detail::emit<detail::Tie::held>(address_, 0, held, values...);
   }

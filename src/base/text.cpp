@@ -87,6 +87,10 @@ std::string format_table(const Table& rows) {
   return text;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_count(std::uint64_t count) { return fmt::to_string(fmt::group_digits(count)); }
 
 std::string format_bytes(std::uint64_t bytes) {

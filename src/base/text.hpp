@@ -25,6 +25,9 @@ std::string suggestion(std::string_view unknown, std::span<const std::string> kn
 /// "exited with status 3" or, if `signal` is not 0, "was killed by signal 9 (Killed)".
 std::string describe_exit(int status, int signal);
 
+/// "1 worker", "2 workers".
+std::string counted(std::size_t count, std::string_view noun);
+
 using Table = std::vector<std::vector<std::string>>;
 /// Indented lines. The first column is set left and the others right.
 std::string format_table(const Table& rows);

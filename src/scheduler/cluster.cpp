@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gale::scheduler {
 
@@ -219,9 +220,9 @@ void Cluster::conclude(const Shape& shape, Decision& decision, WorkerCount worke
   decision.status = workers_are_few ? Status::partial : Status::scheduled;
   if (has_unassigned(shape)) decision.status = Status::unscheduled;
   if (decision.reasons.empty() && decision.status != Status::scheduled) {
-    decision.reasons.push_back(
-        fmt::format("it has {} of {} workers, and the cluster has {} free slots", workers,
-                    shape.wanted_workers(), available_count_));
+    decision.reasons.push_back(fmt::format("it has {} of {}, and the cluster has {}", workers,
+                                           counted(shape.wanted_workers(), "worker"),
+                                           counted(available_count_, "free slot")));
   }
   if (!snapshot_.explain) return;
 

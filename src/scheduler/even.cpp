@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "scheduler/schedulers.hpp"
 #include "scheduler/storm_steps.hpp"
 
@@ -42,10 +43,11 @@ void even_pass(Cluster& cluster, const Shape& shape) {
   const std::vector<Slot> slots = sort_slots(cluster, shape.spec->workers - held);
   const std::vector<std::size_t> executors = cluster.unassigned(shape);
   if (slots.empty()) {
-    cluster.explain(
-        shape,
-        fmt::format("{} executors have no worker: it holds {} of its {} slots, and {} are free",
-                    executors.size(), held, shape.spec->workers, cluster.available_count()));
+    cluster.explain(shape,
+                    fmt::format("no worker runs {}: it holds {} of its {}, and the cluster has {}",
+                                counted(executors.size(), "executor"), held,
+                                counted(shape.spec->workers, "slot"),
+                                counted(cluster.available_count(), "free slot")));
     return;
   }
 
@@ -55,9 +57,8 @@ void even_pass(Cluster& cluster, const Shape& shape) {
     hand.reserve((executors.size() / workers) + 1);
     for (std::size_t turn = worker; turn < executors.size(); turn += slots.size()) {
       cluster.explain(shape, hand.emplace_back(shape.executors[executors[turn]]), [&] {
-        return fmt::format(
-            "it is number {} of {} in task order, which were dealt in turn over {} slots", turn + 1,
-            executors.size(), workers);
+        return fmt::format("it is number {} of {} in task order, which were dealt in turn over {}",
+                           turn + 1, executors.size(), counted(workers, "slot"));
       });
     }
     cluster.assign(shape, slots[worker], std::move(hand));
@@ -65,8 +66,8 @@ void even_pass(Cluster& cluster, const Shape& shape) {
   const bool is_short = held + static_cast<int>(workers) < shape.wanted_workers();
   cluster.explain(
       shape,
-      fmt::format("dealt {} executors in task order over {} new workers{}", executors.size(),
-                  workers,
+      fmt::format("dealt {} in task order over {}{}", counted(executors.size(), "executor"),
+                  counted(workers, "new worker"),
                   is_short && cluster.available_count() == 0 ? "; no more slots are free" : ""));
 }
 

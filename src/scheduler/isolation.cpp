@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/text.hpp"
 #include "model/tasks.hpp"
 #include "scheduler/hosts.hpp"
 #include "scheduler/schedulers.hpp"
@@ -83,11 +84,11 @@ void take_hosts(Cluster& cluster, Claims& claims, const std::vector<std::vector<
       place_share(cluster, *shape, claim, std::span(slots).first(share), *host++);
     }
     if (missing > 0) {
-      cluster.explain(*shape,
-                      fmt::format("it lacks {} of its own hosts: none that is left has {} slots",
-                                  missing, *claim.shares.begin()));
+      cluster.explain(*shape, fmt::format("it lacks {} of its own hosts: none that is left has {}",
+                                          missing, counted(*claim.shares.begin(), "slot")));
     } else if (!claim.shares.empty()) {
-      cluster.explain(*shape, fmt::format("it took {} hosts for itself", claim.shares.size()));
+      cluster.explain(*shape,
+                      fmt::format("it took {} for itself", counted(claim.shares.size(), "host")));
     }
   }
 }

@@ -11,6 +11,7 @@
 #include <climits>
 #include <numeric>
 
+#include "base/text.hpp"
 #include "scheduler/jstorm_tasks.hpp"
 #include "scheduler/schedulers.hpp"
 #include "scheduler/slot_picker.hpp"
@@ -57,7 +58,8 @@ class Attempt {
         std::min(picker_.available(), std::max(0, cluster_.available_count() - reserved));
     if (usable < new_workers_) {
       return fmt::format(
-          "it needs {} new workers, but {} slots are free where it may run{}", new_workers_, usable,
+          "it needs {}, but has {} where it may run{}", counted(new_workers_, "new worker"),
+          counted(usable, "free slot"),
           reserved > 0 ? fmt::format(", beside the {} that are reserved", reserved) : "");
     }
     open_pinned_workers();
@@ -172,9 +174,9 @@ class Attempt {
     constexpr std::array kKindNames = {"new", "monitor", "rebalance",
                                        "rebalance with reassignment"};
     const std::size_t kept = cluster_.held(shape_).size();
-    cluster_.explain(shape_, fmt::format("{}: kept {} workers and opened {}",
-                                         kKindNames.at(static_cast<std::size_t>(kind_)), kept,
-                                         assignment.size() - kept));
+    cluster_.explain(shape_, fmt::format("{}: kept {} and opened {}",
+                                         kKindNames.at(static_cast<std::size_t>(kind_)),
+                                         counted(kept, "worker"), assignment.size() - kept));
     cluster_.replace(shape_, std::move(assignment));
   }
 

@@ -1,6 +1,7 @@
 #include "scheduler/node_order.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 namespace gale::scheduler {
@@ -43,7 +44,7 @@ void NodeOrder::reset() {
   nodes.insert(nodes.end(), changes.begin(), changes.end());
   changes_seen_ += changes.size();
   std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
   for (const std::size_t node : nodes)
     update(node, cluster_.nodes()[node].blacklisted ? Resources() : book_.room()[node], 0);
   for (const std::size_t node : nodes) set_open(node, !cluster_.nodes()[node].available.empty());
@@ -135,9 +136,8 @@ std::optional<std::size_t> NodeOrder::search(std::size_t index, const Resources&
   for (const std::size_t child : place.in_use) consider(child);
   if (found) return found;
   // The largest come last, and rule the others out unsearched.
-  for (auto peers = place.unused.rbegin(); peers != place.unused.rend(); ++peers) {
-    if (!peers->first.covers(demand)) continue;
-    static_cast<void>(std::ranges::any_of(peers->second, consider));
+  for (const auto& [room, peers] : std::views::reverse(place.unused)) {
+    if (room.covers(demand)) static_cast<void>(std::ranges::any_of(peers, consider));
   }
   return found;
 }

@@ -51,9 +51,9 @@ class NodeOrder {
 
   using Rank = std::tuple<int, double, double, std::size_t>;
 
-  void list(std::size_t place, bool listed);
-  Rank rank_of(std::size_t place, const Resources& demand) const;
-  std::optional<std::size_t> search(std::size_t place, const Resources& demand,
+  void list(std::size_t index, bool listed);
+  Rank rank_of(std::size_t index, const Resources& demand) const;
+  std::optional<std::size_t> search(std::size_t index, const Resources& demand,
                                     const std::function<bool(std::size_t)>& accept) const;
 
   const Cluster& cluster_;

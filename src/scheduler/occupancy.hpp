@@ -77,7 +77,7 @@ class Occupancy {
     bool operator==(const Excess&) const = default;
   };
 
-  void change(std::size_t part, std::size_t worker, int step);
+  void change(std::size_t part, std::size_t index, int step);
   void account(const Worker& worker, int sign);
   void recharge(Worker& worker, Site& site);
   std::int64_t shared(const Counts& parts, double SharedMemory::* amount) const;

@@ -69,9 +69,10 @@ class Layers {
 
  private:
   std::string owner(std::size_t layer) const {
-    if (layer == 2) return "the cluster's config";
-    return layer == 1 ? fmt::format("the config of '{}'", *id_)
-                      : fmt::format("the config of '{}' in '{}'", component_->id, *id_);
+    if (layer == 2 || id_ == nullptr) return "the cluster's config";
+    return layer == 1 || component_ == nullptr
+               ? fmt::format("the config of '{}'", *id_)
+               : fmt::format("the config of '{}' in '{}'", component_->id, *id_);
   }
 
   std::array<const Config*, 3> configs_;
@@ -83,7 +84,7 @@ void require_component(const Topology& topology, const std::string& name, const 
   if (std::ranges::find(topology.components, name, &Component::id) != topology.components.end())
     return;
   std::vector<std::string> ids;
-  for (const Component& component : topology.components) ids.push_back(component.id);
+  std::ranges::transform(topology.components, std::back_inserter(ids), &Component::id);
   std::ranges::sort(ids);
   place.refuse(fmt::format("names '{}', which is no component; {}", name, suggestion(name, ids)));
 }

@@ -110,6 +110,25 @@ std::vector<std::size_t> line_up(const Shape& shape) {
   return line;
 }
 
+// Deals executors that are alike over the places that they hold: home if possible, else in turn.
+void deal_again(Arrangement& arrangement, std::vector<std::size_t> executors) {
+  std::map<std::size_t, int> places;
+  for (const std::size_t executor : executors) ++places[arrangement.worker_of(executor)];
+  const auto give = [&](std::size_t executor, std::map<std::size_t, int>::iterator place) {
+    if (arrangement.worker_of(executor) != place->first) arrangement.move(executor, place->first);
+    return --place->second == 0 ? places.erase(place) : std::next(place);
+  };
+  std::erase_if(executors, [&](std::size_t executor) {
+    const auto home = places.find(arrangement.home_of(executor));
+    if (home == places.end()) return false;
+    give(executor, home);
+    return true;
+  });
+  for (auto place = places.begin(); const std::size_t executor : executors) {
+    place = give(executor, place == places.end() ? places.begin() : place);
+  }
+}
+
 }  // namespace
 
 void pack_along_the_graph(Arrangement& arrangement) {
@@ -170,24 +189,7 @@ void tidy(Arrangement& arrangement, const std::vector<bool>& is_movable) {
       if (is_movable[executor] && !is_special)
         alike[shape.executors[executor].size()].push_back(executor);
     }
-    for (auto& [size, executors] : alike) {
-      std::map<std::size_t, int> places;
-      for (const std::size_t executor : executors) ++places[arrangement.worker_of(executor)];
-      const auto give = [&](std::size_t executor, std::map<std::size_t, int>::iterator place) {
-        if (arrangement.worker_of(executor) != place->first)
-          arrangement.move(executor, place->first);
-        return --place->second == 0 ? places.erase(place) : std::next(place);
-      };
-      std::erase_if(executors, [&](std::size_t executor) {
-        const auto home = places.find(arrangement.home_of(executor));
-        if (home == places.end()) return false;
-        give(executor, home);
-        return true;
-      });
-      for (auto place = places.begin(); const std::size_t executor : executors) {
-        place = give(executor, place == places.end() ? places.begin() : place);
-      }
-    }
+    for (auto& [size, executors] : alike) deal_again(arrangement, std::move(executors));
   }
 }
 

@@ -201,7 +201,7 @@ class SnapshotReader {
 
   static void read_edges(const Reader& owner, Topology& topology) {
     std::vector<std::string> ids;
-    for (const Component& component : topology.components) ids.push_back(component.id);
+    std::ranges::transform(topology.components, std::back_inserter(ids), &Component::id);
     const auto component = [&](const Reader& name) {
       if (std::ranges::binary_search(ids, name.name())) return name.name();
       name.refuse(fmt::format("names '{}', which is no component; {}", name.name(),

@@ -6,6 +6,7 @@
 #include <deque>
 #include <numeric>
 
+#include "base/text.hpp"
 #include "scheduler/occupancy.hpp"
 #include "scheduler/slot_picker.hpp"
 
@@ -232,8 +233,9 @@ class Search {
                                       : "the topology's fullest rack and host first");
       });
     }
-    cluster_.explain(shape_, fmt::format("packed {} executors into {} new workers",
-                                         executors_.size(), workers.size()));
+    cluster_.explain(shape_,
+                     fmt::format("packed {} into {}", counted(executors_.size(), "executor"),
+                                 counted(workers.size(), "new worker")));
     for (auto& [place, executors] : workers) {
       cluster_.assign(shape_, {cluster_.nodes()[place.first].id(), place.second},
                       std::move(executors));

@@ -9,16 +9,16 @@ namespace {
 
 void sort_and_unique(std::vector<std::size_t>& indices) {
   std::ranges::sort(indices);
-  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  indices.erase(std::ranges::unique(indices).begin(), indices.end());
 }
 
 const std::string& id_of(const Shape::Part& part) { return part.spec->id; }
 
 }  // namespace
 
-Shape::Shape(const Config& cluster_config, const std::string& topology_id, const Topology& topology,
+Shape::Shape(const Config& cluster_config, std::string topology_id, const Topology& topology,
              std::size_t position)
-    : id(topology_id),
+    : id(std::move(topology_id)),
       spec(&topology),
       index(position),
       options(topology_options(cluster_config, id, topology)) {

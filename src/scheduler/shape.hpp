@@ -30,7 +30,7 @@ struct Shape {
   };
 
   /// Throws `Error` for a setting that is wrong, or that contradicts another.
-  Shape(const Config& cluster_config, const std::string& topology_id, const Topology& topology,
+  Shape(const Config& cluster_config, std::string topology_id, const Topology& topology,
         std::size_t position);
 
   std::optional<std::size_t> index_of(Executor executor) const;

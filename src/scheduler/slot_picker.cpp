@@ -85,7 +85,7 @@ std::optional<Slot> SlotPicker::next_on(const std::optional<std::string>& host,
   const auto found = std::ranges::lower_bound(hosts, host.value_or(""), {}, &Cluster::Host::name);
   if (found == hosts.end() || found->name != host) return next();
   for (const std::size_t node : found->nodes) {
-    const Slot wanted{cluster_.nodes()[node].id(), port.value_or(-1)};
+    Slot wanted{cluster_.nodes()[node].id(), port.value_or(-1)};
     if (take(wanted)) return wanted;
   }
   for (const std::size_t node : found->nodes) {

@@ -34,7 +34,7 @@ class SlotPicker {
   /// The slots that could be had at the start, or at least as many as the topology wants.
   int available() const { return available_; }
   /// Those that can still be had there.
-  int left(std::size_t node) const;
+  int left(std::size_t index) const;
   std::optional<Slot> next();
   /// It must have one left.
   Slot next_at(std::size_t node) { return take(node, lowest_port(node)); }
@@ -47,7 +47,7 @@ class SlotPicker {
   using Key = std::array<int, 6>;
 
   void choose_candidates();
-  std::optional<Key> key_of(std::size_t node) const;
+  std::optional<Key> key_of(std::size_t index) const;
   bool take(const Slot& slot);
   Slot take(std::size_t node, int port);
   int lowest_port(std::size_t node) const;

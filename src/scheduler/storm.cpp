@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "model/tasks.hpp"
 #include "scheduler/schedulers.hpp"
 #include "scheduler/storm_steps.hpp"
@@ -41,9 +42,8 @@ void default_schedule(Cluster& cluster, const Shapes& shapes) {
       const std::vector<Slot> bad = bad_slots(cluster, *shape, target);
       for (const Slot& slot : bad) cluster.free(*shape, slot);
       if (!bad.empty()) {
-        cluster.explain(
-            *shape, fmt::format("freed {} workers, whose sizes do not fit an even division over {}",
-                                bad.size(), target));
+        cluster.explain(*shape, fmt::format("freed {} that did not fit an even division over {}",
+                                            counted(bad.size(), "worker"), target));
       }
     }
     even_pass(cluster, *shape);

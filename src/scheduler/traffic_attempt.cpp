@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "scheduler/annealing.hpp"
 #include "scheduler/packing.hpp"
 #include "scheduler/traffic_explanations.hpp"
@@ -58,10 +59,11 @@ std::optional<std::string> TrafficAttempt::run() {
   search(arrangement, homeless);
   if (arrangement.excess() > 0) {
     const bool more_would_help = std::cmp_greater(workers_needed_, shape_.spec->workers);
-    return fmt::format(
-        "no placement on {} workers was found: {}{}", slots_.size(), arrangement.broken_rule(book_),
-        more_would_help ? fmt::format("; raise topology.workers to {} or more", workers_needed_)
-                        : "");
+    return fmt::format("no placement on {} was found: {}{}", counted(slots_.size(), "worker"),
+                       arrangement.broken_rule(book_),
+                       more_would_help
+                           ? fmt::format("; raise topology.workers to {} or more", workers_needed_)
+                           : "");
   }
   commit(arrangement);
   return std::nullopt;
@@ -147,8 +149,8 @@ std::string TrafficAttempt::why_no_slot() const {
     cause = has_slots ? "no supervisor with a free slot has the resources for another executor"
                       : "no slot is free where it may run";
   }
-  return fmt::format("it has {} of {} workers, and {}", slots_.size(), shape_.wanted_workers(),
-                     cause);
+  return fmt::format("it has {} of {}, and {}", slots_.size(),
+                     counted(shape_.wanted_workers(), "worker"), cause);
 }
 
 // Tries to do without moving anything that runs.
@@ -191,8 +193,8 @@ void TrafficAttempt::search(Arrangement& arrangement,
 void TrafficAttempt::commit(Arrangement& arrangement) {
   Assignment assignment = arrangement.assignment();
   const Quality quality = quality_of(cluster_, shape_, assignment);
-  std::string reason =
-      fmt::format("{} workers at an imbalance of {:.2f}", assignment.size(), quality.imbalance);
+  std::string reason = fmt::format("{} at an imbalance of {:.2f}",
+                                   counted(assignment.size(), "worker"), quality.imbalance);
   if (quality.total_rate > 0) {
     reason += fmt::format(", with {:.0f}% of the traffic between hosts and {:.0f}% between workers",
                           100 * quality.between_hosts / quality.total_rate,

@@ -64,10 +64,10 @@ TEST_F(Plan, ExitsWith0WhenATopologyDoesNotFit) {
             HasSubstr(R"("status":"partial")"), HasSubstr(R"("status":"unscheduled")")));
   EXPECT_THAT(
       gale({"plan", "--explain", dir.write("s.json", snapshot)}),
-      AllOf(HasSubstr("c  2: there is only one worker"),
-            HasSubstr(
-                "nowhere\n       c  1: it has 0 of 1 workers, and the cluster has no free slot"),
-            HasSubstr("host a\\x1b\n")));
+      AllOf(
+          HasSubstr("c  2: there is only one worker"),
+          HasSubstr("nowhere\n       c  1: it has 0 of 1 worker, and the cluster has no free slot"),
+          HasSubstr("host a\\x1b\n")));
 }
 
 TEST_F(Plan, ComparesSchedulersAndShowsWhatWouldMove) {

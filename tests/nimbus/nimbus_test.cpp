@@ -84,7 +84,7 @@ TEST_F(NimbusTest, PlacesRecordsAndStartsATopology) {
 
 TEST_F(NimbusTest, ATopologyWaitsForSlotsAndSaysSo) {
   submit();
-  EXPECT_THAT(notices, Contains(HasSubstr("10 executors have no worker")));
+  EXPECT_THAT(notices, Contains(HasSubstr("no worker runs 10 executors")));
   join("a");
   EXPECT_EQ(assigned["a"].size(), 1);
   EXPECT_THAT(notices, Contains(HasSubstr("no more slots are free")));

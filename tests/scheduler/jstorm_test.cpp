@@ -57,7 +57,7 @@ TEST(JStorm, APlainRebalanceKeepsWorkersAndOneThatReassignsDoesNot) {
   rounds.rebalance(Rebalance::reassign);
   EXPECT_EQ(rounds.again(), "a:6700 {1, 3, 4} b:6700 {2, 5, 6}")
       << "an attempt that fails changes nothing";
-  EXPECT_THAT(rounds.reason(), HasSubstr("it needs 4 new workers, but 3 slots are free"));
+  EXPECT_THAT(rounds.reason(), HasSubstr("it needs 4 new workers, but has 3 free slots"));
 }
 
 TEST(JStorm, RecordsWhatEachWorkerIsAllowed) {

@@ -28,7 +28,7 @@ std::string with(std::string_view old_text, std::string_view new_text) {
 
 TEST(PlanFormat, DerivesExecutorsAndDropsTheDead) {
   for (const std::string& text : {std::string(kSnapshot), "\xef\xbb\xbf" + with("\n", "\r\n"),
-                                  with("\"workers\": 2", "\"workers\": 2.0, \"later\": 1")}) {
+                                  with("\"workers\": 2", R"("workers": 2.0, "later": 1)")}) {
     const Topology topology = read_snapshot(text).topologies.at("t");
     EXPECT_THAT(topology.components[0].executors,
                 ElementsAre(Executor{1, 3}, Executor{4, 6}, Executor{7, 8}));
@@ -66,7 +66,7 @@ TEST(PlanFormat, AnErrorNamesTheField) {
        "assignment[0].executors[0] is 1-2, which is no executor of this topology"},
       {"[[9, 9]]", "[[1, 3]]", "assignment[1].executors[0] repeats executor 1-3"},
       {"topology.max.task.parallelism\": 8",
-       "topology.max.task.parallelism\": 8, \"topology.priority\": \"high\"",
+       R"(topology.max.task.parallelism": 8, "topology.priority": "high")",
        "the config of 't': topology.priority must be an integer"},
   };
   for (const Case& mistake : cases) {

@@ -59,7 +59,7 @@ TEST(Storm, SqueezesOntoSurvivorsWhereEvenAndJStormGiveUp) {
     other.scheduler = schedule;
     EXPECT_EQ(other.on({{"a", 1}, {"b", 1}}), "a:6700 {1, 5-6, 9, 12} b:6700 {2, 7, 10}");
     EXPECT_EQ(other.last["t"].status, Status::unscheduled);
-    EXPECT_THAT(other.reason(), HasSubstr("are free"));
+    EXPECT_THAT(other.reason(), HasSubstr("free slot"));
   }
   EXPECT_EQ(storm.on({{"a", 1}, {"b", 1}}), "a:6700 {1, 3-4, 7, 9, 11} b:6700 {2, 5-6, 8, 10, 12}");
   EXPECT_EQ(storm.last["t"].status, Status::partial);

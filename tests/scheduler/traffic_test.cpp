@@ -158,9 +158,8 @@ TEST(Traffic, ByOptInWorkReturnsOneWorkerARoundAndThenStaysPut) {
   const std::string crowded = rounds.on({{"a", 4}, {"b", 4}});
   EXPECT_EQ(rounds.on({{"a", 4}, {"b", 4}, {"c", 4}}), crowded);
   rounds.snapshot.config.set("nimbus.even.rebalance.idle.supervisor.enabled", true);
-  std::vector<std::ptrdiff_t> workers_on_c;
-  for (int round = 0; round < 4; ++round)
-    workers_on_c.push_back(std::ranges::count(rounds.again(), 'c'));
+  std::vector<std::ptrdiff_t> workers_on_c(4);
+  for (std::ptrdiff_t& count : workers_on_c) count = std::ranges::count(rounds.again(), 'c');
   EXPECT_THAT(workers_on_c, testing::ElementsAre(1, 2, 2, 2));
 }
 

@@ -57,6 +57,17 @@ constexpr std::uint64_t shape_bits(std::size_t index, unsigned bits) {
   return index < kShapeTypes ? std::uint64_t{bits} << (kShapeCountBits + index * kTypeBits) : 0;
 }
 
+template <std::size_t N>
+[[gnu::always_inline]] inline std::uint64_t shape_of(std::span<const Cell, N> cells) {
+  const std::size_t count = cells.size();
+  std::uint64_t shape = count;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) {
+    shape |= shape_bits(i, static_cast<unsigned>(cells[i].type));
+  }
+  return shape;
+}
+
 /// One stream of one task.
 struct Outlet {
   // By default no tuple has this shape, so none takes the inlined path.
@@ -120,13 +131,7 @@ template <Tie kTie, std::size_t N>
                                             std::span<const Cell, N> cells) {
   Port& port = *address.port;
   const Outlet& outlet = *address.outlet;
-  std::uint64_t shape = cells.size();
-  const std::size_t count = cells.size();
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) {
-    shape |= shape_bits(i, static_cast<unsigned>(cells[i].type));
-  }
-  if ((shape & outlet.shape_mask) != outlet.shape) return false;
+  if ((shape_of(cells) & outlet.shape_mask) != outlet.shape) return false;
   if (running_port != &port || address.direct_task != 0) return false;
   if (kTie == Tie::new_tree && !port.ledger->has_vacancy()) return false;
 
