@@ -106,8 +106,11 @@ Decisions schedule_isolation(const Snapshot& snapshot) {
   Shapes sharing;
   for (const Shape& shape : cluster.shapes()) {
     const int hosts = isolated_hosts_of(cluster, shape);
-    hosts > 0 ? static_cast<void>(claims.try_emplace(&shape, shape, hosts))
-              : sharing.push_back(&shape);
+    if (hosts > 0) {
+      claims.try_emplace(&shape, shape, hosts);
+    } else {
+      sharing.push_back(&shape);
+    }
   }
 
   // A reserved host counts as blacklisted for the rest of the round.

@@ -6,7 +6,6 @@
 #include <array>
 #include <climits>
 
-#include "base/text.hpp"
 #include "model/json.hpp"
 #include "scheduler/reader.hpp"
 
@@ -14,8 +13,6 @@ namespace gale::scheduler {
 namespace {
 
 constexpr const char* kMachines = "isolation.scheduler.machines";
-// Amounts are kept as whole thousandths, and summed over a million executors.
-constexpr double kMaxResource = 1e9;
 
 /// The settings that reach one place, narrowest first.
 class Layers {
@@ -48,16 +45,11 @@ class Layers {
   template <class Amount>
     requires std::assignable_from<Amount&, double>
   void read(std::string_view key, Amount& amount) const {
-    if (const auto value = find(key)) amount = resource(*value);
+    if (const auto value = find(key)) amount = value->resource();
   }
   std::vector<std::pair<std::string, Reader>> entries(std::string_view key) const {
     const auto value = find(key);
     return value ? value->entries() : std::vector<std::pair<std::string, Reader>>();
-  }
-
-  static double resource(const Reader& value) {
-    if (value.amount() > kMaxResource) value.refuse("is over the limit of 1e9");
-    return value.amount();
   }
 
   /// A list, or one name by itself.
@@ -86,7 +78,7 @@ void require_component(const Topology& topology, const std::string& name, const 
   std::vector<std::string> ids;
   std::ranges::transform(topology.components, std::back_inserter(ids), &Component::id);
   std::ranges::sort(ids);
-  place.refuse(fmt::format("names '{}', which is no component; {}", name, suggestion(name, ids)));
+  place.refuse_component(name, ids);
 }
 
 Pin read_pin(const Reader& item, const Topology& topology, Allowance allowance) {
@@ -168,7 +160,7 @@ ClusterOptions cluster_options(const Config& cluster) {
   layers.read("supervisor.cpu.capacity", options.cpu_capacity);
   layers.read("supervisor.memory.capacity.mb", options.memory_capacity_mb);
   for (const auto& [name, amount] : layers.entries("supervisor.resources.map")) {
-    options.named_capacities[name] = Layers::resource(amount);
+    options.named_capacities[name] = amount.resource();
   }
   layers.read("storm.worker.min.cpu.pcore.percent", options.least_worker_cpu);
   for (const auto& [user, pool] : layers.entries("resource.aware.scheduler.user.pools")) {
@@ -237,7 +229,7 @@ ComponentOptions component_options(const Config& cluster, const std::string& id,
   layers.read("topology.component.resources.offheap.memory.mb", options.off_heap_mb);
   for (const auto& [name, value] : layers.entries("topology.component.resources.map")) {
     // Storm's builders put the standard demands here too, under these names.
-    const double amount = Layers::resource(value);
+    const double amount = value.resource();
     if (name.ends_with("cpu.pcore.percent")) {
       options.cpu = amount;
     } else if (name.ends_with("onheap.memory.mb")) {

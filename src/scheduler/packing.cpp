@@ -170,7 +170,11 @@ void level(Arrangement& arrangement, const std::vector<bool>& is_movable) {
   for (std::size_t from = 0;
        from < arrangement.workers() && arrangement.members(workers.lightest()).empty();) {
     const std::size_t executor = best_to_shed(arrangement, is_movable, from, workers.lightest());
-    executor == kNowhere ? static_cast<void>(++from) : workers.move(executor, workers.lightest());
+    if (executor == kNowhere) {
+      ++from;
+    } else {
+      workers.move(executor, workers.lightest());
+    }
   }
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
 #include "model/json.hpp"
 #include "model/tasks.hpp"
 #include "scheduler/plan_format.hpp"
@@ -20,18 +19,12 @@ constexpr int kMaxExecutors = 1'000'000;  // of all topologies
 constexpr int kMaxTask = 100'000'000;
 /// `traffic` keeps a count for each component in each worker.
 constexpr std::int64_t kMaxComponentsTimesWorkers = 20'000'000;
-constexpr double kMaxCapacity = 1e9;
 
 Config read_config(const Reader& owner) {
   const auto config = owner.find("config");
   if (!config) return {};
   config->expect_fields({});
   return Config(config->value().map());
-}
-
-double read_capacity(const Reader& value) {
-  if (value.amount() > kMaxCapacity) value.refuse("is over the limit of 1e9");
-  return value.amount();
 }
 
 Supervisor read_supervisor(const Reader& item) {
@@ -46,11 +39,11 @@ Supervisor read_supervisor(const Reader& item) {
       twice != supervisor.ports.end()) {
     item.at("ports").refuse(fmt::format("has {} twice", *twice));
   }
-  if (const auto cpu = item.find("cpu")) supervisor.cpu = read_capacity(*cpu);
-  if (const auto memory = item.find("memory_mb")) supervisor.memory_mb = read_capacity(*memory);
+  if (const auto cpu = item.find("cpu")) supervisor.cpu = cpu->resource();
+  if (const auto memory = item.find("memory_mb")) supervisor.memory_mb = memory->resource();
   if (const auto named = item.find("resources")) {
     for (const auto& [name, amount] : named->entries())
-      supervisor.resources[name] = read_capacity(amount);
+      supervisor.resources[name] = amount.resource();
   }
   const auto rack = item.find("rack");
   supervisor.rack = rack ? rack->name() : "/default-rack";
@@ -193,7 +186,7 @@ class SnapshotReader {
   static SharedMemory read_region(const Reader& item) {
     item.expect_fields({"name", "on_heap_mb", "off_heap_worker_mb", "off_heap_node_mb"});
     const auto megabytes = [&](const char* field) {
-      return item.find(field) ? read_capacity(item.at(field)) : 0;
+      return item.find(field) ? item.at(field).resource() : 0;
     };
     return {item.at("name").name(), megabytes("on_heap_mb"), megabytes("off_heap_worker_mb"),
             megabytes("off_heap_node_mb")};
@@ -204,8 +197,7 @@ class SnapshotReader {
     std::ranges::transform(topology.components, std::back_inserter(ids), &Component::id);
     const auto component = [&](const Reader& name) {
       if (std::ranges::binary_search(ids, name.name())) return name.name();
-      name.refuse(fmt::format("names '{}', which is no component; {}", name.name(),
-                              suggestion(name.name(), ids)));
+      name.refuse_component(name.name(), ids);
     };
     for (const Reader& item : owner.items_of("edges", kMaxEdges)) {
       item.expect_fields({"from", "to", "grouping", "rate"});

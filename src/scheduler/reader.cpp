@@ -13,12 +13,18 @@ namespace {
 
 // Far above any real load, rate or capacity, and far enough below what sums could overflow.
 constexpr double kMaxAmount = 1e15;
+// Resources are kept as whole thousandths, and summed over a million executors.
+constexpr double kMaxResource = 1e9;
 constexpr std::size_t kMaxNameBytes = 1000;
 
 }  // namespace
 
 void Reader::refuse(std::string_view fault) const {
   throw Error(fmt::format("{} {}", path_.empty() ? "the top level" : path_, fault));
+}
+
+void Reader::refuse_component(std::string_view name, std::span<const std::string> known) const {
+  refuse(fmt::format("names '{}', which is no component; {}", name, suggestion(name, known)));
 }
 
 void Reader::refuse_as(std::string_view wanted) const {
@@ -98,6 +104,11 @@ double Reader::amount() const {
   const bool is_number = value_->type() == Type::integer || value_->type() == Type::real;
   if (is_number && value_->real() >= 0 && value_->real() <= kMaxAmount) return value_->real();
   refuse_as("a number from 0 to 1e15");
+}
+
+double Reader::resource() const {
+  if (amount() > kMaxResource) refuse("is over the limit of 1e9");
+  return amount();
 }
 
 const std::string& Reader::name() const {

@@ -37,12 +37,16 @@ class Reader {
   int integer(int least, int most) const;
   /// Not negative.
   double amount() const;
+  /// An amount of CPU, memory or a named resource.
+  double resource() const;
   /// Not empty.
   const std::string& name() const;
   /// The position of the string among `names`.
   std::size_t choice(std::span<const std::string_view> names) const;
 
   [[noreturn]] void refuse(std::string_view fault) const;
+  [[noreturn]] void refuse_component(std::string_view name,
+                                     std::span<const std::string> known) const;
 
  private:
   void require(Type type, std::string_view wanted) const;
