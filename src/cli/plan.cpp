@@ -112,7 +112,7 @@ Outcome play(const Scheduler& schedule, Snapshot snapshot, const PlanOptions& op
   }
   std::map<std::string, Assignment> before;
   for (const auto& [id, topology] : snapshot.topologies) {
-    before[id] = topology.rebalance == Rebalance::none ? topology.assignment : topology.previous;
+    before[id] = running_workers(topology);
   }
 
   if (options.add > 0) add_supervisors(snapshot, options.add, options.slots);

@@ -140,6 +140,10 @@ Quality quality_of(const Cluster& cluster, const Shape& shape, const Assignment&
   return quality;
 }
 
+const Assignment& running_workers(const Topology& topology) {
+  return topology.rebalance == Rebalance::none ? topology.assignment : topology.previous;
+}
+
 std::vector<Move> moves_between(const Assignment& before, const Assignment& after) {
   std::map<Executor, const Slot*> homes;
   for (const auto& [slot, executors] : before) {

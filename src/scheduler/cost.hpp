@@ -82,6 +82,9 @@ struct Move {
   Slot to;
 };
 
+/// Where its executors run before a round; in a rebalance, its previous workers.
+const Assignment& running_workers(const Topology& topology);
+
 /// The executors that are in both assignments, in different slots; in task order.
 std::vector<Move> moves_between(const Assignment& before, const Assignment& after);
 

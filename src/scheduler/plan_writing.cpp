@@ -98,9 +98,7 @@ Map value_of_topology(const std::pair<const std::string, Topology>& named) {
 }
 
 Map value_of_decision(const Cluster& cluster, const Shape& shape, const Decision& decision) {
-  const Topology& topology = *shape.spec;
-  const Assignment& before =
-      topology.rebalance != Rebalance::none ? topology.previous : topology.assignment;
+  const Assignment& before = running_workers(*shape.spec);
   Map entry{{"id", shape.id},
             {"status", name_of(decision.status)},
             {"reasons", list_of(decision.reasons)},

@@ -54,7 +54,6 @@ class ResourceBook {
   ResourceBook(const Cluster& cluster, Defaults defaults);
 
   std::size_t kinds() const { return names_.size(); }
-  const std::string& name_of(std::size_t kind) const { return names_[kind]; }
   const Demands& demands(const Shape& shape) const { return demands_[shape.index]; }
   const std::vector<Resources>& room() const { return room_; }
   const Resources& total_capacity() const { return total_capacity_; }

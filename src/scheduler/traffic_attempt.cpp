@@ -200,8 +200,7 @@ void TrafficAttempt::commit(Arrangement& arrangement) {
                           100 * quality.between_hosts / quality.total_rate,
                           100 * quality.between_workers / quality.total_rate);
   }
-  const Assignment& running =
-      shape_.spec->rebalance != Rebalance::none ? shape_.spec->previous : shape_.spec->assignment;
+  const Assignment& running = running_workers(*shape_.spec);
   if (!running.empty())
     reason += fmt::format("; it moves {} of the executors that run",
                           moves_between(running, assignment).size());
